@@ -48,7 +48,8 @@ export function createSandbox(url, { files = {}, home = {}, settings = {} } = {}
 		env,
 		git,
 		commitAll: (folder = ".") => {
-			for (const args of [["init"], ["add", "-A"], ["commit", "--allow-empty", "-m", "all"]]) git("-C", folder, ...args);
+			for (const args of [["init"], ["add", "-A"], ["commit", "--allow-empty", "-m", "all"]])
+				git("-C", folder, ...args);
 		},
 		write: (more) => writeFiles(cwd, more),
 		read: (name) => readFileSync(resolve(cwd, name), "utf8"),

@@ -1,0 +1,175 @@
+import * as t from "io-ts/lib/index.js";
+import { formatChange, formatPath } from "./receipt.ts";
+import type { Changes, FileChange, Run, Sample } from "./run.ts";
+import { isLive } from "./run.ts";
+import { count, listOf } from "./text.ts";
+
+/** A file's state at one time. Equal ids mean equal content. */
+export interface Version {
+	readonly id: string;
+}
+
+export const ABSENT = "absent";
+
+export interface Delta<V extends Version> {
+	readonly path: string;
+	readonly before: V;
+	readonly after: V;
+}
+
+/** `unknown`: the run may share the change with someone. `meanwhile`: it was running nothing when the file changed. */
+export type Author = "edit" | "command" | "unknown" | "meanwhile";
+
+/** What one run is known to have changed. */
+export interface Ledger<V extends Version> {
+	readonly entries: ReadonlyMap<string, Delta<V> & { readonly author: Author }>;
+	readonly meanwhile: ReadonlyMap<string, Delta<V>>;
+}
+
+export const EMPTY_LEDGER: Ledger<never> = { entries: new Map(), meanwhile: new Map() };
+
+/** Whose a change is, for `run`, given whose commands were running. Undefined if it is only others'. */
+export function authorOf(run: string, commanding: readonly string[]): Author | undefined {
+	if (commanding.length === 0) return "meanwhile";
+	if (!commanding.includes(run)) return undefined;
+	return commanding.every((owner) => owner === run) ? "command" : "unknown";
+}
+
+export function recordDeltas<V extends Version>(
+	ledger: Ledger<V>,
+	deltas: readonly Delta<V>[],
+	author: Author,
+): Ledger<V> {
+	if (author === "meanwhile") {
+		return {
+			...ledger,
+			meanwhile: new Map([...ledger.meanwhile, ...deltas.map((delta) => [delta.path, delta] as const)]),
+		};
+	}
+	const entries = new Map(ledger.entries);
+	for (const delta of deltas) {
+		const earlier = entries.get(delta.path);
+		const shared =
+			author === "unknown" || earlier?.author === "unknown" || (earlier && earlier.after.id !== delta.before.id);
+		const before = earlier?.before ?? delta.before;
+		if (before.id === delta.after.id) entries.delete(delta.path);
+		else entries.set(delta.path, { ...delta, before, author: shared ? "unknown" : (earlier?.author ?? author) });
+	}
+	return { ...ledger, entries };
+}
+
+const StoredChange = t.intersection([
+	t.type({
+		path: t.string,
+		name: t.string,
+		before: t.string,
+		after: t.string,
+		author: t.string,
+		restorable: t.boolean,
+	}),
+	t.partial({ lines: t.tuple([t.number, t.number]) }),
+]);
+/** `path` is absolute, `name` is as shown, and `before` and `after` are version ids. */
+export type StoredChange = t.TypeOf<typeof StoredChange>;
+export const Manifest = t.type({ version: t.literal(1), files: t.array(StoredChange) });
+
+export const toFileChange = ({
+	name,
+	before,
+	after,
+	lines,
+}: Pick<StoredChange, "name" | "before" | "after" | "lines">): FileChange => ({
+	path: name,
+	kind: before === ABSENT ? "created" : after === ABSENT ? "deleted" : "modified",
+	lines,
+});
+
+export const CAVEATS = {
+	noGit: "not in a git repository, so only its edit and write calls were seen",
+	elsewhere: "its tools may act elsewhere, so only its edit and write calls and local changes were seen",
+	failed: (error: string): string => `only its edit and write calls were seen: ${error}`,
+	notSaved: (error: string): string => `there is no diff or undo for it: ${error}`,
+};
+
+export function summarize(files: readonly StoredChange[]): Changes {
+	const by = (...authors: Author[]): Sample<FileChange> => {
+		const theirs = files.filter(({ author }) => authors.some((wanted) => wanted === author));
+		return { items: theirs.slice(0, 8).map(toFileChange), total: theirs.length };
+	};
+	const own = files.filter(({ author }) => author === "edit" || author === "command");
+	const total = (side: 0 | 1): number => own.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
+	return {
+		edited: by("edit"),
+		commanded: by("command"),
+		unattributed: by("unknown", "meanwhile"),
+		lines: [total(0), total(1)],
+	};
+}
+
+/** Why a run has no changes to show, if it has none. */
+export function noChangesReason(run: Run): string | undefined {
+	if (isLive(run)) return `Run ${run.id} is still ${run.status}. Its changes are known when it ends.`;
+	if (run.changes?.undo) return undefined;
+	return `No changes are stored for run ${run.id}${run.changes?.caveat ? `: ${run.changes.caveat}` : ""}.`;
+}
+
+/** Why undoing would lose something, if it would. `current` has each file's version id now. */
+export function undoObstacle(
+	run: Run,
+	files: readonly StoredChange[],
+	current: ReadonlyMap<string, string>,
+	claimed: ReadonlySet<string>,
+): string | undefined {
+	if (run.undone) return `Run ${run.id} is already undone.`;
+	const problems = files.flatMap(({ path, name, after, author, restorable }) => {
+		const problem =
+			(author === "unknown" && "may hold someone else's change") ||
+			(!restorable && "has no saved copy") ||
+			(current.get(path) !== after && "has changed since") ||
+			(claimed.has(path) && "is in use by a live run");
+		return problem ? `${formatPath(name)} ${problem}` : [];
+	});
+	return problems.length > 0
+		? `Run ${run.id} was not undone: ${listOf(problems.slice(0, 5), problems.length, "; ")}.`
+		: undefined;
+}
+
+const listFiles = (files: readonly StoredChange[], most: number, separator: string): string =>
+	listOf(
+		files.slice(0, most).map((file) => formatChange(toFileChange(file))),
+		files.length,
+		separator,
+	);
+
+export const undoQuestion = (run: Run, files: readonly StoredChange[]): [title: string, message: string] => [
+	`Undo run ${run.id}? This reverts ${count(files.length, "file")}:`,
+	listFiles(files, 10, "\n"),
+];
+
+export const undoAnnouncement = (run: Run, files: readonly StoredChange[]): string =>
+	`The user undid run ${run.id}. These changes are reverted: ${listFiles(files, 20, ", ")}.`;
+
+export const UNDO_BYTES = 256 * 2 ** 20;
+export const UNDO_RUNS = 500;
+export const UNDO_GONE = "Its saved files are gone: only the latest 500 runs and 256 MB are kept.";
+
+/** Which stored runs, given newest first, no longer fit. */
+export function overBudget<Stored extends { readonly bytes: number }>(stored: readonly Stored[]): Stored[] {
+	let used = 0;
+	return stored.filter(({ bytes }, index) => {
+		used += bytes;
+		return used > UNDO_BYTES || index >= UNDO_RUNS;
+	});
+}
+
+/** A patch with a line for each file that it cannot show or vouch for. */
+export const withUnsavedNote = (patch: string, files: readonly StoredChange[]): string =>
+	[
+		...files.flatMap(({ name, restorable }) =>
+			restorable ? [] : `Not shown, because it has no saved copy: ${formatPath(name)}`,
+		),
+		...files.flatMap(({ name, author }) =>
+			author === "unknown" ? `May hold someone else's change: ${formatPath(name)}` : [],
+		),
+		patch.trimEnd(),
+	].join("\n");

@@ -1,0 +1,49 @@
+import * as E from "fp-ts/lib/Either.js";
+import { type Agent, THINKING_LEVELS, type Thinking } from "./agent.ts";
+import type { Config } from "./config.ts";
+import { DIALECTS } from "./dialects.ts";
+import { fold, oneLine } from "./text.ts";
+
+export interface ModelChoice {
+	/** `provider/id`. */
+	readonly model: string;
+	readonly thinking?: Thinking;
+	/** Set where the model is not the one that was asked for. */
+	readonly note?: string;
+}
+
+export interface Models {
+	readonly parent: ModelChoice;
+	/** Finds a model, among those with credentials or among all. Gives a reason where there is none. */
+	readonly find: (name: string, among: "usable" | "all") => (ModelChoice & { readonly usable: boolean }) | string;
+}
+
+/** The model of a run: the task's, else the config's override, else the agent's, else the parent's. */
+export function chooseModel(
+	agent: Agent,
+	config: Config,
+	models: Models,
+	asked?: string,
+): E.Either<string, ModelChoice> {
+	const override = Object.entries(config.modelOverrides).find(([name]) => fold(name.trim()) === fold(agent.name))?.[1];
+	const name = (asked ?? override ?? agent.model ?? "").trim();
+	const [base = "", suffix] = fold(name).split(":");
+	const thinking = agent.thinking ?? models.parent.thinking;
+	const inherited = {
+		model: models.parent.model,
+		thinking: THINKING_LEVELS.find((level) => level === suffix) ?? thinking,
+	};
+	if (base === "" || base === "inherit") return E.right(inherited);
+
+	const isFamily = DIALECTS.modelFamilies.some((family) => family === base);
+	const found = models.find(name, isFamily ? "usable" : "all");
+	if (typeof found !== "string" && found.usable)
+		return E.right({ model: found.model, thinking: found.thinking ?? thinking });
+	// A file written for another tool names a family as a preference. A task that names one is making a request.
+	if (isFamily && asked === undefined) {
+		return E.right({ ...inherited, note: `no ${base} model is available, so it runs on ${inherited.model}` });
+	}
+	const cause = typeof found === "string" ? found : `There are no credentials for ${found.model}.`;
+	const fix = asked === undefined ? ` Change it in the agent's file or with modelOverrides.` : "";
+	return E.left(`Model "${oneLine(name)}" for ${agent.name} is not available. ${cause}${fix}`);
+}

@@ -1,0 +1,66 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what gets removed
+const ESCAPE_SEQUENCE = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]/g;
+const CONTROL_CHARACTER = /[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069]/gu;
+const encoder = new TextEncoder();
+
+/** Text that a terminal shows and does not act on. */
+export const plain = (text: string): string =>
+	text.replace(ESCAPE_SEQUENCE, "").replaceAll("\t", "  ").replace(CONTROL_CHARACTER, "");
+
+export const byteLength = (text: string): number => encoder.encode(text).length;
+
+/** At most `bytes` of UTF-8, the ellipsis included, never ending inside a character. */
+export function clip(text: string, bytes: number): string {
+	if (text.length <= bytes && byteLength(text) <= bytes) return text;
+	return bytes < 3 ? "" : `${text.slice(0, encoder.encodeInto(text, new Uint8Array(bytes - 3)).read)}…`;
+}
+
+export const oneLine = (text: string, bytes = 200): string =>
+	clip(
+		plain(text.slice(0, bytes * 8))
+			.replace(/\s+/g, " ")
+			.trim(),
+		bytes,
+	);
+
+/** Keeps outside text from opening or closing one of the frames that the model trusts. */
+export const inert = (text: string): string =>
+	text.replace(/[<＜](?=[\s\p{Cf}/]{0,16}(?:answer|receipt|orchestrator))/giu, "&lt;");
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const formatCost = (usd: number): string => `$${usd.toFixed(usd < 1 ? 3 : 2)}`;
+
+export function formatDuration(ms: number): string {
+	const seconds = Math.max(0, Math.round(ms / 1000));
+	return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${seconds % 60}s`;
+}
+
+/** The items, and how many of `total` they leave out. */
+export const listOf = (items: readonly string[], total: number, separator = ", "): string =>
+	[...items, ...(total > items.length ? [`${total - items.length} more`] : [])].join(separator);
+
+export const errorText = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** A name as it is compared: accents composed, lower case. */
+export const fold = (name: string): string => name.normalize().toLowerCase();
+
+/** `max_turns`, `Max-Turns` and `maxTurns` are one key. */
+export const foldKey = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, "");
+
+function withinEdits(a: string, b: string, edits: number): boolean {
+	if (a === b) return true;
+	if (Math.abs(a.length - b.length) > edits) return false;
+	if (a[0] === b[0]) return withinEdits(a.slice(1), b.slice(1), edits);
+	const rests: [string, string][] = [
+		[a.slice(1), b],
+		[a, b.slice(1)],
+		[a.slice(1), b.slice(1)],
+	];
+	if (a[0] === b[1] && a[1] === b[0]) rests.push([a.slice(2), b.slice(2)]);
+	return edits > 0 && rests.some(([restA, restB]) => withinEdits(restA, restB, edits - 1));
+}
+
+/** The known key that `key` is most likely a misspelling of. */
+export const likelyKey = (key: string, known: readonly string[]): string | undefined =>
+	known.find((candidate) => withinEdits(foldKey(key), foldKey(candidate), candidate.length > 10 ? 2 : 1));

@@ -1,0 +1,50 @@
+import type { Agent } from "./agent.ts";
+import type { Config } from "./config.ts";
+import { compileMatchers, isExactName } from "./matcher.ts";
+import { fold } from "./text.ts";
+import { DELEGATE, GATEWAY_TOOLS, onlyReads, PI_HOST, SEARCH_TOOLS, SHELL_TOOLS, type Tool } from "./tool.ts";
+
+/** Whether an agent's file and the config let it use a tool. */
+export function permits(agent: Agent, config: Config): (tool: Tool) => boolean {
+	const blocked = compileMatchers([DELEGATE, ...config.childBlockedTools, ...(agent.blockTools ?? [])]);
+	const listed = compileMatchers(agent.tools ?? ["*"]);
+	return (tool) => {
+		const matcher = listed(tool);
+		if (!matcher || blocked(tool)) return false;
+		return !agent.readOnly || onlyReads(tool) || (isExactName(matcher, tool) && !PI_HOST.builtins.includes(tool.name));
+	};
+}
+
+/** The tools that a worker gets from a session: never more than the session has on, but for searching. */
+export function workerTools(agent: Agent, config: Config, tools: readonly Tool[]): Tool[] {
+	const permitted = tools
+		.filter(permits(agent, config))
+		.filter((tool) => !tool.modelOnly || GATEWAY_TOOLS.includes(tool.name));
+	const has = (names: readonly string[]): boolean =>
+		permitted.some((tool) => tool.enabled && names.includes(tool.name));
+	// Searching is reading. Where `read` is overridden the files may be elsewhere, and a local search would mislead.
+	const readsHere = tools.some(
+		(tool) =>
+			tool.name === "read" && tool.enabled && tool.builtin && permits({ ...agent, tools: undefined }, config)(tool),
+	);
+	const lendsSearch = readsHere && (agent.tools !== undefined || !has(SHELL_TOOLS));
+	// An agent that lists a script-only tool, and no way to run scripts, means to call it directly.
+	const declaresAll = agent.tools !== undefined && !has(GATEWAY_TOOLS);
+	return permitted
+		.filter((tool) => tool.enabled || (lendsSearch && tool.builtin && SEARCH_TOOLS.includes(tool.name)))
+		.map((tool) => (tool.scriptOnly && declaresAll ? { ...tool, scriptOnly: false } : tool));
+}
+
+export const notPermitted = (name: string): string => `${name} is not among this agent's tools.`;
+
+/** Whether a worker must wait for a server that is still connecting: it lists its tools, and cannot wait in a script. */
+export const mustAwait = (agent: Agent, granted: readonly Tool[], namespace: string): boolean =>
+	!granted.some(({ name }) => GATEWAY_TOOLS.includes(name)) &&
+	(agent.tools ?? []).some((matcher) => {
+		const [start = ""] = fold(matcher).split(/[*?]/, 1);
+		return (
+			matcher === "ext:mcp" ||
+			start.startsWith(fold(namespace)) ||
+			(matcher !== start && fold(namespace).startsWith(start))
+		);
+	});

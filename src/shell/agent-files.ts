@@ -1,0 +1,75 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import {
+	CONFIG_DIR_NAME,
+	getAgentDir,
+	hasTrustRequiringProjectResources,
+	ProjectTrustStore,
+	parseArgs,
+} from "@earendil-works/pi-coding-agent";
+import { decodeAgent, MAX_AGENT_BYTES, nameOfFile, TOO_LARGE } from "../core/agent.ts";
+import type { Config } from "../core/config.ts";
+import { type AgentFile, assembleFleet, distrust, type Fleet, isAgentFileName } from "../core/fleet.ts";
+import { errorText } from "../core/text.ts";
+import type { Parent } from "./parent.ts";
+import { ancestorsOf, attempt, expandPath, readText } from "./paths.ts";
+
+const SHIPPED = fileURLToPath(new URL("../agents", import.meta.url));
+const MAX_ENTRIES = 10_000;
+
+function projectFolders({ ctx, pi }: Parent, problems: string[]): string[] {
+	const above = ancestorsOf(ctx.cwd);
+	const root = above.findIndex((folder) => existsSync(join(folder, ".git")));
+	const folders = above
+		.slice(0, Math.max(root, 0) + 1)
+		.map((folder) => join(folder, CONFIG_DIR_NAME, "agents"))
+		.filter(existsSync);
+	if (!folders[0]) return [];
+	const decided =
+		hasTrustRequiringProjectResources(ctx.cwd) ||
+		parseArgs(process.argv.slice(2)).projectTrustOverride === true ||
+		pi.getSettings().defaultProjectTrust === "always" ||
+		attempt(() => new ProjectTrustStore(getAgentDir()).get(ctx.cwd)) === true;
+	const why = distrust({ piTrusts: ctx.isProjectTrusted(), decided }, folders[0]);
+	if (why) problems.push(why);
+	return why ? [] : folders;
+}
+
+/** Breadth first, so that of two files with one name the shallower wins. `seen` stops link loops and repeats. */
+function readFolder(root: string, seen: Set<string>, problems: string[]): AgentFile[] {
+	const files: AgentFile[] = [];
+	const paths = [root];
+	for (const path of paths) {
+		const isAgent = path !== root && isAgentFileName(path.replace(/^.*[\\/]/s, ""));
+		try {
+			const stats = statSync(path, { bigint: true });
+			if (seen.size === seen.add(`${stats.dev}:${stats.ino}`).size) continue;
+			if (stats.isDirectory() || path === root) {
+				const names = readdirSync(path).filter((name) => !name.startsWith(".") && name !== "node_modules");
+				if (paths.length + names.length > MAX_ENTRIES) throw new Error(`${root} holds over ${MAX_ENTRIES} entries.`);
+				paths.push(...names.sort().map((name) => join(path, name)));
+			} else if (isAgent && stats.isFile()) {
+				if (stats.size > MAX_AGENT_BYTES) throw new Error(TOO_LARGE);
+				files.push({ ...decodeAgent(readText(path), path), file: path });
+			}
+		} catch (error) {
+			if (isAgent) files.push({ file: path, name: nameOfFile(path), error: errorText(error) });
+			else problems.push(`Skipped ${path}: ${errorText(error)}`);
+		}
+	}
+	return files;
+}
+
+export function discoverFleet(parent: Parent, { agentDirs, builtinFleet }: Config): Fleet {
+	const problems: string[] = [];
+	const folders = [
+		...projectFolders(parent, problems),
+		...[join(getAgentDir(), "agents")].filter(existsSync),
+		...agentDirs.map((folder) => expandPath(folder.trim(), getAgentDir())),
+		...(builtinFleet ? [SHIPPED] : []),
+	];
+	const seen = new Set<string>();
+	const files = folders.flatMap((folder) => readFolder(folder, seen, problems));
+	return assembleFleet(files, problems);
+}

@@ -1,0 +1,52 @@
+import { getMarkdownTheme, type Theme } from "@earendil-works/pi-coding-agent";
+import { type Component, Markdown, Text } from "@earendil-works/pi-tui";
+import { receiptOf } from "../core/receipt.ts";
+import { deliveredIds } from "../core/records.ts";
+import { findRun, type Runs } from "../core/runs.ts";
+import { plain } from "../core/text.ts";
+import { runRows } from "../core/widget.ts";
+import { textOf } from "./parent.ts";
+import { drawing, paint, screenOf } from "./screen.ts";
+
+interface Shown {
+	readonly content: string | readonly { type: string }[];
+	readonly details?: unknown;
+}
+
+/** A result in the conversation: a line a run, and when expanded its answer and receipt too. */
+export function resultCard(
+	{ content, details }: Shown,
+	expanded: boolean,
+	theme: Theme,
+	runsNow: () => Runs | undefined,
+): Component {
+	function draw(width: number): readonly string[] {
+		const state = runsNow();
+		const runs = deliveredIds(details).flatMap((id) => (state && findRun(state, id)) ?? []);
+		if (!state || runs.length === 0) {
+			const lines = new Text(plain(textOf(content)), 0, 0).render(width);
+			return expanded ? lines : lines.slice(0, 8);
+		}
+		const rows = paint(theme, runRows(runs, state, screenOf(width), 0));
+		if (!expanded) return rows;
+		return runs.flatMap((run, index) => [
+			rows[index] ?? "",
+			...new Markdown(plain(run.answer), 0, 0, getMarkdownTheme()).render(width),
+			...new Text(theme.fg("dim", plain(receiptOf(run))), 0, 0).render(width),
+			"",
+		]);
+	}
+	// pi renders every card on every frame, and a conversation may hold thousands.
+	let cached: { width: number; ready: boolean; lines: readonly string[] } | undefined;
+	return {
+		render(width) {
+			const ready = runsNow() !== undefined;
+			if (cached?.width !== width || cached.ready !== ready)
+				cached = { width, ready, lines: drawing(draw).render(width) };
+			return cached.lines;
+		},
+		invalidate() {
+			cached = undefined;
+		},
+	};
+}

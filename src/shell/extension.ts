@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { type ExtensionContext, type ExtensionFactory, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
+import * as E from "fp-ts/lib/Either.js";
+import type { Agent } from "../core/agent.ts";
+import { type Config, decodeConfig, type Setting, unreadableConfig } from "../core/config.ts";
+import { standsDown } from "../core/engagement.ts";
+import { assembleFleet } from "../core/fleet.ts";
+import { labelWith, NO_SESSION, tooOld } from "../core/projection.ts";
+import { errorText } from "../core/text.ts";
+import { discoverFleet } from "./agent-files.ts";
+import { resultCard } from "./card.ts";
+import { registerCommands } from "./commands.ts";
+import { type ConfigSource, configFile } from "./config-file.ts";
+import { delegateTool } from "./delegate-tool.ts";
+import { hookEngagement, hookRuns, hookToolCalls } from "./hooks.ts";
+import { assemble, begin, type Orchestrator } from "./orchestrator.ts";
+import { notify, sessionOf } from "./parent.ts";
+import { RESULT_MESSAGE } from "./runs.ts";
+import { WIDGET } from "./widget.ts";
+
+/** Where settings and undo data are kept, in place of pi's agent folder. */
+export interface Storage {
+	/** The settings saved so far, which win over `config`. If it throws, nothing is delegated. */
+	readonly load?: () => Partial<Config>;
+	/** If it throws or rejects, the user is told and the setting holds until the process ends. */
+	readonly save?: (setting: Setting) => unknown;
+	readonly undoDir?: string;
+}
+
+export interface OrchestratorOptions {
+	/** With this or `storage`, orchestrator.json is neither read nor written. */
+	readonly config?: Partial<Config>;
+	/** With this, no agent file is read. */
+	readonly fleet?: readonly Agent[];
+	readonly storage?: Storage;
+}
+
+function configInCode({ config, storage }: OrchestratorOptions): ConfigSource {
+	const saved: Record<string, unknown> = {};
+	return {
+		unsaved: new Map(),
+		load: () =>
+			E.match(
+				unreadableConfig,
+				decodeConfig,
+			)(E.tryCatch(() => ({ ...config, ...saved, ...storage?.load?.() }), errorText)),
+		async save(setting) {
+			await storage?.save?.(setting);
+			saved[setting.key] = setting.value;
+		},
+	};
+}
+
+function standDown(ctx: ExtensionContext, why: string): void {
+	notify(ctx, standsDown(why), "warning");
+	ctx.ui.setWidget(WIDGET, [labelWith(false, "(empty)")]);
+}
+
+/** Makes the pi extension. Without options it uses the files in pi's agent folder. */
+export function createOrchestrator(options: OrchestratorOptions = {}): ExtensionFactory {
+	const { fleet, storage } = options;
+	const inCode = options.config || storage ? configInCode(options) : undefined;
+	return (pi) => {
+		const outdated = tooOld(VERSION);
+		if (outdated) return void pi.on("session_start", (_, ctx) => standDown(ctx, outdated));
+
+		let orchestrator: Orchestrator | undefined;
+		let started = false;
+		const current = (): Orchestrator | undefined => orchestrator;
+		// An SDK host need not send session_start, so whichever event comes first starts things.
+		function ensure(ctx: ExtensionContext, branched = false): Orchestrator | undefined {
+			if (started) return orchestrator;
+			started = true;
+			const session = sessionOf(pi);
+			if (!session) return void standDown(ctx, NO_SESSION);
+			const sources = {
+				config: inCode ?? configFile(join(getAgentDir(), "orchestrator.json")),
+				fleet: fleet
+					? () => assembleFleet(fleet.map((agent) => ({ agent, file: agent.file ?? agent.name })))
+					: discoverFleet,
+			};
+			orchestrator = assemble({ pi, ctx, session }, sources, storage?.undoDir);
+			begin(orchestrator, branched);
+			return orchestrator;
+		}
+
+		pi.on("session_start", ({ reason }, ctx) => void ensure(ctx, reason === "fork"));
+		pi.registerTool(delegateTool(current, ensure));
+		pi.registerMessageRenderer(RESULT_MESSAGE, (message, { expanded }, theme) =>
+			resultCard(message, expanded, theme, () => current()?.runs.state()),
+		);
+		hookEngagement(pi, ensure);
+		hookToolCalls(pi, ensure);
+		hookRuns(pi, ensure, current);
+		registerCommands(pi, ensure, current);
+	};
+}
+
+const extension: ExtensionFactory = createOrchestrator();
+export default extension;

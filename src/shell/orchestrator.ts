@@ -1,0 +1,35 @@
+import { faults, startupLine } from "../core/reports.ts";
+import { HELD_DIALOG, widgetLines } from "../core/widget.ts";
+import { createDialogs, type Dialogs } from "./dialogs.ts";
+import { createEngagement, type Engagement, type Sources } from "./engagement.ts";
+import { notify, type Parent } from "./parent.ts";
+import { createRunsHost, type RunsHost } from "./runs.ts";
+import { createWidget } from "./widget.ts";
+
+/** Everything that lives as long as one session. */
+export interface Orchestrator {
+	readonly parent: Parent;
+	readonly engagement: Engagement;
+	readonly runs: RunsHost;
+	readonly dialogs: Dialogs;
+}
+
+export function assemble(parent: Parent, sources: Sources, undoDir?: string): Orchestrator {
+	const { ctx } = parent;
+	const animated = ctx.mode === "tui";
+	const widget = createWidget(ctx, (screen) => [
+		...widgetLines(engagement.projection(), runs.state(), screen, Date.now(), animated),
+		...(dialogs.isHeld() ? [HELD_DIALOG] : []),
+	]);
+	const dialogs = createDialogs(ctx, widget.isEditorFocused);
+	const engagement = createEngagement(parent, sources, widget.refresh);
+	const runs = createRunsHost(parent, engagement, dialogs, widget.refresh, undoDir);
+	return { parent, engagement, runs, dialogs };
+}
+
+export function begin({ parent, engagement, runs }: Orchestrator, branched: boolean): void {
+	engagement.dispatch({ type: "started" });
+	runs.restore(branched);
+	const line = startupLine(faults(engagement.checkup()));
+	if (line) notify(parent.ctx, line, "warning");
+}

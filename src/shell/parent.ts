@@ -1,0 +1,54 @@
+import { writeSync } from "node:fs";
+import type { TextContent } from "@earendil-works/pi-ai";
+import {
+	AgentSession,
+	type BuildSystemPromptOptions,
+	type ExtensionAPI,
+	type ExtensionContext,
+} from "@earendil-works/pi-coding-agent";
+import { plain } from "../core/text.ts";
+
+/** The pi session that the extension runs in. */
+export interface Parent {
+	readonly pi: ExtensionAPI;
+	readonly ctx: ExtensionContext;
+	readonly session: AgentSession;
+	/** What the orchestrator's latest prompt was built from, once every extension has had its say. */
+	promptOptions?: BuildSystemPromptOptions;
+}
+
+/**
+ * pi gives an extension no handle on its session, whose live hooks and model runtime workers must share. The session
+ * answers `getActiveTools`, so it is caught in the act. docs/adr/0003 has the alternatives.
+ */
+export function sessionOf(pi: ExtensionAPI): AgentSession | undefined {
+	const { prototype } = AgentSession;
+	const original = prototype.getActiveToolNames;
+	let session: AgentSession | undefined;
+	prototype.getActiveToolNames = function (this: AgentSession): string[] {
+		session = this;
+		return [];
+	};
+	try {
+		pi.getActiveTools();
+	} finally {
+		prototype.getActiveToolNames = original;
+	}
+	return session;
+}
+
+export function notify(ctx: ExtensionContext, text: string, level: "info" | "warning" = "info"): void {
+	if (ctx.hasUI) ctx.ui.notify(plain(text), level);
+	else if (level === "warning") console.error(plain(text));
+}
+
+/** Shows the output of a command in any mode. In JSON mode, standard output is for events. */
+export function print(ctx: ExtensionContext, text: string): void {
+	if (ctx.hasUI) notify(ctx, text);
+	else writeSync(ctx.mode === "json" ? 2 : 1, `${plain(text)}\n`);
+}
+
+export const textOf = (content: string | readonly { type: string }[] = []): string =>
+	typeof content === "string"
+		? content
+		: content.flatMap((part) => (part.type === "text" ? (part as TextContent).text : [])).join("\n");

@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { ExtensionAPI, SourceInfo } from "@earendil-works/pi-coding-agent";
+import * as t from "io-ts/lib/index.js";
+import { delegateDeclaration } from "../core/declaration.ts";
+import { ownerIds } from "../core/owner.ts";
+import { DELEGATE, type Tool } from "../core/tool.ts";
+import { ancestorsOf, attempt } from "./paths.ts";
+
+const PackageJson = t.partial({ name: t.string, pi: t.partial({ extensions: t.array(t.string) }) });
+
+function packageAt(folder: string): t.TypeOf<typeof PackageJson> | undefined {
+	const json = attempt((): unknown => JSON.parse(readFileSync(join(folder, "package.json"), "utf8")));
+	return PackageJson.is(json) ? json : undefined;
+}
+
+function ownerOf({ source, path, origin, baseDir }: SourceInfo): string[] {
+	// pi does not say which package an -e or extensions-folder file belongs to, but the package's manifest does.
+	const declares = (folder: string): boolean =>
+		packageAt(folder)?.pi?.extensions?.some((entry) => path.startsWith(resolve(folder, entry))) ?? false;
+	const candidates = source === "cli" || source === "auto" ? ancestorsOf(path).slice(1, 4) : [];
+	const isPackage = origin === "package" && !/\.[cm]?[jt]s$/.test(source);
+	const packageDir = isPackage ? baseDir : candidates.find(declares);
+	return ownerIds({ source, path, packageDir, packageName: packageDir && packageAt(packageDir)?.name });
+}
+
+/** Returns a function that lists pi's tools for the core. It gives the same array for as long as nothing changes. */
+export function createRegistry(pi: ExtensionAPI): (activeNames?: readonly string[]) => readonly Tool[] {
+	const owners = new Map<string, string[]>();
+	let last: readonly Tool[] = [];
+	return (activeNames = pi.getActiveTools()) => {
+		const active = new Set(activeNames);
+		const scriptsOnly = active.has("codemode") && pi.getSettings().codemode?.mode === "only";
+		const tools = pi
+			.getAllTools()
+			.flatMap(({ name, description, parameters, exposure, annotations, sourceInfo }): Tool | [] => {
+				if (exposure === "hidden" || (name === DELEGATE && parameters !== delegateDeclaration.parameters)) return [];
+				const owner = owners.get(sourceInfo.path) ?? ownerOf(sourceInfo);
+				owners.set(sourceInfo.path, owner);
+				const alwaysCallable = exposure === "codemode" || exposure === "deferred";
+				return {
+					name,
+					description,
+					owner,
+					enabled: alwaysCallable || active.has(name),
+					builtin: sourceInfo.source === "builtin",
+					scriptOnly: alwaysCallable ? !active.has(name) : scriptsOnly && exposure === "direct",
+					modelOnly: exposure === "model-only",
+					readOnly: annotations?.readOnlyHint,
+				};
+			});
+		if (!isDeepStrictEqual(tools, last)) last = tools;
+		return last;
+	};
+}

@@ -1,0 +1,69 @@
+import { dirname } from "node:path";
+import {
+	noChangesReason,
+	type StoredChange,
+	undoAnnouncement,
+	undoObstacle,
+	undoQuestion,
+	withUnsavedNote,
+} from "../core/changes.ts";
+import type { Run } from "../core/run.ts";
+import { claimRefusal, findRun } from "../core/runs.ts";
+import { errorText, inert } from "../core/text.ts";
+import { inBatches } from "./file-version.ts";
+import type { Orchestrator } from "./orchestrator.ts";
+import { fileKey, realPath } from "./paths.ts";
+import { currentVersion } from "./undo-store.ts";
+
+const UNDO_MESSAGE = "orchestrator-undo";
+
+/** A run's patch, or why there is none. */
+export async function diffRun({ runs }: Orchestrator, run: Run): Promise<string> {
+	const { undoStore } = runs.crew;
+	const key = run.changes?.undo ?? "";
+	return (
+		noChangesReason(run) ??
+		Promise.all([undoStore.patch(key), undoStore.files(key)]).then(
+			([patch, files]) => withUnsavedNote(patch, files),
+			errorText,
+		)
+	);
+}
+
+/** Asks, reverts a run's changes and tells the orchestrator. Resolves to what to tell the user. */
+export async function undoRun({ parent: { pi, ctx }, runs }: Orchestrator, run: Run): Promise<string> {
+	const nothing = noChangesReason(run);
+	if (nothing) return nothing;
+	const { undoStore } = runs.crew;
+	const key = run.changes?.undo ?? "";
+	async function obstacle(files: readonly StoredChange[]): Promise<string | undefined> {
+		const current = new Map<string, string>();
+		// Behind a folder that has become a link lies some other file.
+		await inBatches(files, async ({ path }) =>
+			current.set(path, isBehindLink(path) ? "" : (await currentVersion(path)).id),
+		);
+		const claimed = files.flatMap(({ path }) => (claimRefusal(runs.state(), undefined, fileKey(path)) ? path : []));
+		return undoObstacle(findRun(runs.state(), run.id) ?? run, files, current, new Set(claimed));
+	}
+	try {
+		const files = await undoStore.files(key);
+		const before = await obstacle(files);
+		if (before) return before;
+		if (!ctx.hasUI) return "Undo asks first, so it needs the TUI or an RPC client.";
+		if (!(await ctx.ui.confirm(...undoQuestion(run, files)))) return "Nothing was changed.";
+		// Files may have changed while the question was open.
+		const after = await obstacle(files);
+		if (after) return after;
+		await undoStore.revert(key, files, realPath(ctx.cwd));
+		runs.send({ type: "undone", id: run.id });
+		pi.sendMessage(
+			{ customType: UNDO_MESSAGE, content: inert(undoAnnouncement(run, files)), display: true },
+			{ triggerTurn: false },
+		);
+		return `Run ${run.id} is undone.`;
+	} catch (error) {
+		return `Run ${run.id} was not undone: ${errorText(error)}`;
+	}
+}
+
+const isBehindLink = (path: string): boolean => realPath(dirname(path)) !== dirname(path);

@@ -1,0 +1,176 @@
+import type { SessionEntry, Theme } from "@earendil-works/pi-coding-agent";
+import {
+	type Component,
+	type Focusable,
+	Input,
+	isKeyRepeat,
+	parseKey,
+	type TUI,
+	visibleWidth,
+	wrapTextWithAnsi,
+} from "@earendil-works/pi-tui";
+import { STOPPED_BY_USER } from "../core/commands.ts";
+import { receiptOf } from "../core/receipt.ts";
+import type { Run } from "../core/run.ts";
+import { allRuns, findLive, findRun } from "../core/runs.ts";
+import { count } from "../core/text.ts";
+import {
+	diffLines,
+	pressKey,
+	TOP,
+	toLines,
+	type Viewer,
+	type ViewerEffect,
+	viewerHints,
+	windowOf,
+} from "../core/viewer.ts";
+import { type Line, runRows } from "../core/widget.ts";
+import type { Orchestrator } from "./orchestrator.ts";
+import { textOf } from "./parent.ts";
+import { drawing, paint, screenOf } from "./screen.ts";
+import { diffRun, undoRun } from "./undo.ts";
+
+/** The header, its rule and the footer. */
+const CHROME_ROWS = 3;
+
+function linesOf(entry: SessionEntry, index: number): Line[] {
+	if (entry.type === "compaction") return toLines("[context compacted]", "dim");
+	if (entry.type !== "message") return [];
+	const { message } = entry;
+	if (message.role === "user")
+		return toLines(`${index > 0 ? "\n" : ""}delivered › ${textOf(message.content)}\n`, "accent");
+	if (message.role === "toolResult")
+		return toLines(textOf(message.content).trimEnd(), message.isError ? "error" : "dim");
+	if (message.role !== "assistant") return [];
+	const parts = message.content.flatMap((part) => {
+		if (part.type === "toolCall") return toLines(`▸ ${part.name} ${JSON.stringify(part.arguments)}`, "warning");
+		return part.type === "text" ? toLines(part.text, "text") : toLines(part.thinking, "dim");
+	});
+	return [...parts, ...(message.errorMessage ? toLines(message.errorMessage, "error") : [])];
+}
+
+function createViewer(
+	orchestrator: Orchestrator,
+	first: Viewer,
+	tui: TUI,
+	theme: Theme,
+	done: (undo?: Run) => void,
+): Component & Focusable {
+	const { runs } = orchestrator;
+	const input = new Input({ prompt: "steer › " });
+	let viewer = first;
+	let shown = TOP;
+	let diff: Line[] = [];
+	let cache: { run?: Run; entries: number; settled: number; lines: Line[] } = { entries: 0, settled: 0, lines: [] };
+	const height = (): number => Math.max(1, tui.terminal.rows - CHROME_ROWS);
+
+	/** Converts only the new entries, and swaps only the end that still moves. */
+	function transcript(run: Run): Line[] {
+		if (cache.run?.id !== run.id) cache = { entries: 0, settled: 0, lines: [] };
+		const live = findLive(runs.state(), run.id);
+		const { lines } = cache;
+		if (!live && cache.run === run) return lines;
+		lines.length = cache.settled;
+		const entries = runs.crew.transcripts.entriesOf(run) ?? [];
+		for (const entry of entries.slice(cache.entries)) for (const line of linesOf(entry, lines.length)) lines.push(line);
+		cache = { run, entries: entries.length, settled: lines.length, lines };
+		if (lines.length === 0) lines.push(...toLines(run.task, "accent"), ...toLines(run.answer, "text"));
+		const waiting = live?.steers.flatMap((text) => toLines(`queued › ${text}`, "warning")) ?? [];
+		const liveText = runs.crew.liveText(run.id).trimEnd().slice(-50_000);
+		lines.push(
+			...(live
+				? [...(liveText ? toLines(liveText, "text") : []), ...waiting]
+				: toLines(`\n${receiptOf(run)}`, "success")),
+		);
+		return lines;
+	}
+
+	function draw(width: number): string[] {
+		const state = runs.state();
+		const run = findRun(state, viewer.id);
+		if (!run) return [];
+		const lines = viewer.mode === "diff" ? diff : transcript(run);
+		const view = windowOf(lines, viewer.anchor, height(), (text) => wrapTextWithAnsi(text, width));
+		shown = view.anchor;
+		if (view.atEnd && viewer.mode !== "diff") viewer = { ...viewer, anchor: undefined };
+		const title = `── ${viewer.mode === "diff" ? "diff · " : ""}${count(state.ended.length + state.live.length, "run")} `;
+		const rule: Line = { text: title.padEnd(width, "─"), tone: "dim" };
+		const body = paint(theme, [...runRows([run], state, screenOf(width), Date.now(), true), rule, ...view.rows]);
+		const hints = paint(theme, [viewerHints(viewer, run, findLive(state, run.id))]);
+		const rows = [
+			...body,
+			...Array<string>(height() - view.rows.length).fill(""),
+			...(viewer.mode === "steer" ? input.render(width) : hints),
+		];
+		return rows.map((row) => row + " ".repeat(Math.max(0, width - visibleWidth(row))));
+	}
+
+	async function perform(effect: ViewerEffect, run: Run): Promise<void> {
+		if (effect === "stop") runs.send({ type: "cancelled", ids: [run.id], reason: STOPPED_BY_USER });
+		else if (effect === "background") runs.send({ type: "backgrounded", id: run.id });
+		else if (effect !== "diff") done(effect === "undo" ? run : undefined);
+		else {
+			diff = [];
+			const patch = await diffRun(orchestrator, run);
+			if (viewer.id === run.id) [diff, viewer] = [diffLines(patch), { ...viewer, anchor: TOP }];
+			tui.requestRender();
+		}
+	}
+
+	const opened = findRun(runs.state(), first.id);
+	if (opened && first.mode === "diff") perform("diff", opened);
+	input.onEscape = () => {
+		viewer = { id: viewer.id, mode: "transcript" };
+	};
+	input.onSubmit = (text) => {
+		// If the run has ended meanwhile, the text stays in the field rather than vanish.
+		if (findLive(runs.state(), viewer.id)?.ending || !findLive(runs.state(), viewer.id)) return input.onEscape?.();
+		if (text.trim()) runs.send({ type: "progressed", id: viewer.id, progress: { type: "steered", text } });
+		input.setValue("");
+		input.onEscape?.();
+	};
+	return {
+		...drawing(draw),
+		get focused() {
+			return input.focused;
+		},
+		set focused(value) {
+			input.focused = value;
+		},
+		handleInput(data) {
+			const state = runs.state();
+			const run = findRun(state, viewer.id);
+			if (viewer.mode === "steer") input.handleInput(data);
+			else if (run && !(viewer.mode === "stopping" && isKeyRepeat(data))) {
+				const facts = {
+					ids: allRuns(state).map(({ id }) => id),
+					isLive: !!findLive(state, run.id),
+					height: height(),
+					shown,
+				};
+				const step = pressKey(viewer, parseKey(data) ?? data, facts);
+				viewer = step.state;
+				shown = viewer.anchor ?? shown;
+				for (const effect of step.effects) perform(effect, run);
+			}
+			tui.requestRender();
+		},
+	};
+}
+
+/** Opens the one-pane viewer on a run. Resolves to the outcome of an undo, if the user asked for one. */
+export async function openViewer(
+	orchestrator: Orchestrator,
+	id: string,
+	mode: Viewer["mode"],
+): Promise<string | undefined> {
+	const { ctx } = orchestrator.parent;
+	const toUndo = await ctx.ui.custom<Run | undefined>(
+		(tui, theme, _keys, done) => createViewer(orchestrator, { id, mode }, tui, theme, done),
+		{
+			overlay: true,
+			overlayOptions: { width: "100%", maxHeight: "100%", anchor: "top-left" },
+		},
+	);
+	return toUndo && undoRun(orchestrator, toUndo);
+}

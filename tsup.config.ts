@@ -1,0 +1,32 @@
+import type { Options } from "tsup";
+
+const shared: Options = {
+	format: "esm",
+	target: "es2023",
+	splitting: false,
+	dts: Boolean(process.env.BUILD_TYPES),
+	removeNodeProtocol: false,
+	external: [/^node:/],
+	// Loaded file by file, these would take longer than all the rest of start-up.
+	noExternal: [/^(fp-ts|io-ts|jsonc-parser|yaml)/],
+	esbuildOptions(options) {
+		// The ES module builds can be tree-shaken, and need nothing from Node.
+		options.alias = { "fp-ts/lib": "fp-ts/es6", "io-ts/lib": "io-ts/es6" };
+		options.mainFields = ["module", "main"];
+		options.platform = "neutral";
+	},
+};
+
+export default [
+	{ ...shared, entry: { index: "src/core/index.ts", extension: "src/shell/extension.ts" } },
+	// What src/shell/pi-entry.ts loads: the extension as a function of the `require` that supplies pi's modules.
+	{
+		...shared,
+		entry: { hosted: "src/shell/extension.ts" },
+		format: "cjs",
+		dts: false,
+		shims: true,
+		banner: { js: "module.exports = (require, module) => {" },
+		footer: { js: "return module.exports;\n};" },
+	},
+] satisfies Options[];
