@@ -1,5 +1,5 @@
 import { type Command, elapsed, type FileChange, NO_CHANGES, type Run, type Sample } from "./run.ts";
-import { byteLength, clip, count, formatCost, formatDuration, inert, listOf, oneLine } from "./text.ts";
+import { byteLength, clip, count, formatCost, formatDuration, inert, listOf, oneLine, plain } from "./text.ts";
 
 const RECEIPT_BYTES = 580;
 
@@ -7,7 +7,7 @@ export const formatLines = ([added, removed]: readonly [number, number]): string
 
 /** A name with anything unusual in it is quoted, so that it cannot pass for more of the receipt. */
 export const formatPath = (path: string, bytes = 300): string =>
-	oneLine(/^[\p{L}\p{M}\p{N}_./@-]+$/u.test(path) ? path : JSON.stringify(path), bytes);
+	/^[\p{L}\p{M}\p{N}_./@-]+$/u.test(path) ? clip(path, bytes) : plain(JSON.stringify(clip(path, bytes)));
 
 export const formatChange = ({ path, kind, lines }: FileChange, bytes?: number): string =>
 	[formatPath(path, bytes), kind === "modified" ? [] : `(${kind})`, lines ? formatLines(lines) : []].flat().join(" ");
@@ -16,7 +16,7 @@ const formatCommand = ({ command, exitCode }: Command, bytes: number): string =>
 	`${JSON.stringify(oneLine(command, bytes))} ${exitCode === undefined ? "did not finish" : `exit ${exitCode}`}`;
 
 export const headline = (run: Run, bytes = 300): string =>
-	`run ${run.id} (${run.agent}${run.continues ? `, continuing run ${run.continues}` : ""}): ${run.status}${run.reason ? `, ${clip(run.reason, bytes)}` : ""}`;
+	`run ${run.id} (${oneLine(run.agent, bytes)}${run.continues ? `, continuing run ${run.continues}` : ""}): ${run.status}${run.reason ? `, ${oneLine(run.reason, bytes)}` : ""}`;
 
 /** The facts, with at most `most` items in a list and `bytes` in an item. */
 function factsOf(run: Run, most: number, bytes: number): string[] {
@@ -59,7 +59,7 @@ export function receiptOf(run: Run): string {
 		[1, 60],
 		[1, 30],
 		[0, 40],
-		[0, 15],
+		[0, 12],
 	] as const;
 	let text = "";
 	for (const [most, bytes] of levels) {

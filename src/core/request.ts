@@ -126,11 +126,14 @@ function planWork(request: Request, context: RequestContext): E.Either<string, P
 	);
 }
 
+/** The run that holds a run's context. A continuation that never started has added nothing to it. */
+const contextOf = (run: Run): string => (run.startedAt === undefined && run.continues) || run.id;
+
 /** A run that was continued lives on in its continuation. */
 export function latestOf(runs: Runs, id: string): E.Either<string, Run> {
 	const first = findRun(runs, id.trim());
 	if (!first) return E.left(`There is no run "${oneLine(id, 40)}" in this conversation.`);
-	return E.right(allRuns(runs).reduce((latest, run) => (run.continues === latest.id ? run : latest), first));
+	return E.right(allRuns(runs).reduce((latest, run) => (run.continues === contextOf(latest) ? run : latest), first));
 }
 
 function planFollowUp(run: Run, request: Request, context: RequestContext): E.Either<string, Plan> {
@@ -147,12 +150,12 @@ function planFollowUp(run: Run, request: Request, context: RequestContext): E.Ei
 	return pipe(
 		planTask({ agent: run.agent, task, verify, model: model ?? run.model }, context),
 		E.map((planned) => {
-			// A run that never started has no context but its brief.
+			// The brief of a run that never started is in no context yet.
 			const brief = run.startedAt === undefined ? `${run.task}\n\n${task}` : task;
 			const thinking = model ? planned.thinking : run.thinking;
 			return {
 				type: "submit",
-				tasks: [{ ...planned, task: brief, thinking, continues: run.id }],
+				tasks: [{ ...planned, task: brief, thinking, continues: contextOf(run) }],
 				chain: false,
 				background,
 			};

@@ -86,7 +86,7 @@ function steer(live: LiveRun, text: string): Advance {
 
 const promptAgain = (live: LiveRun, ...texts: string[]): Advance =>
 	withinLimits(live, {
-		state: { ...withRun(live, { checkPassed: false }), steers: [] },
+		state: { ...live, steers: [] },
 		effects: [{ type: "prompt", id: live.run.id, text: [...texts, ...live.steers].join("\n\n") }],
 	});
 
@@ -105,7 +105,8 @@ function answered(live: LiveRun, { text, cause, detail = "" }: Progress & { type
 function verified(before: LiveRun, { outcome, output }: Progress & { type: "verified" }): Advance {
 	const live = withRun(before, { checks: before.run.checks + 1, checkPassed: outcome === "passed" });
 	if (outcome === "blocked") return stop(live, `a guard blocked verify: ${oneLine(output)}`);
-	if (outcome === "passed") return live.steers.length > 0 ? promptAgain(live) : end(live, { status: "completed" });
+	// A pass that a new message makes stale uses up none of the tries.
+	if (outcome === "passed") return live.steers.length > 0 ? promptAgain(before) : end(live, { status: "completed" });
 	if (live.run.checks >= MAX_CHECKS) {
 		return fail(live, `verify failed ${count(MAX_CHECKS, "time")}, last with: ${oneLine(output.slice(-160))}`);
 	}

@@ -115,18 +115,13 @@ function retire(state: Runs, live: LiveRun, ending: Ending, at: number, change: 
 function dequeue(state: Runs, live: LiveRun, hasRoom: boolean, at: number): RunsStep | undefined {
 	if (live.ending) return retire(state, live, live.ending, at);
 	const { after, continues, task } = live.run;
-	if (!hasRoom && after === undefined) return undefined;
 	const previous = findRun(state, after);
-	if ((previous && isLive(previous)) || findLive(state, continues)) return undefined;
+	if (previous && isLive(previous)) return undefined;
 	if (previous && previous.status !== "completed") {
-		return retire(
-			state,
-			live,
-			{ status: "cancelled", reason: `never started, because run ${previous.id} did not complete` },
-			at,
-		);
+		const reason = `never started, because run ${after} did not complete`;
+		return retire(state, live, { status: "cancelled", reason }, at);
 	}
-	if (!hasRoom) return undefined;
+	if (!hasRoom || findLive(state, continues)) return undefined;
 	const brief = [previous ? task.split("{previous}").join(previous.answer) : task, ...live.steers].join("\n\n");
 	const run: Run = { ...live.run, task: brief, status: "running", startedAt: at };
 	return update(state, [run.id], () => ({ state: { ...live, run, steers: [] }, effects: [{ type: "start", run }] }));

@@ -1,6 +1,9 @@
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what gets removed
 const ESCAPE_SEQUENCE = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]/g;
 const CONTROL_CHARACTER = /[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069]/gu;
+// Invisible characters do not disguise a frame: a model overlooks them, and pi drops lone surrogates from requests.
+const FRAME_NAMES = ["answer", "receipt", "orchestrator"].map((name) => [...name].join("\\p{C}*"));
+const FRAME_START = new RegExp(`[<＜](?=[\\s\\p{C}/]*(?:${FRAME_NAMES.join("|")}))`, "giu");
 const encoder = new TextEncoder();
 
 /** Text that a terminal shows and does not act on. */
@@ -24,8 +27,7 @@ export const oneLine = (text: string, bytes = 200): string =>
 	);
 
 /** Keeps outside text from opening or closing one of the frames that the model trusts. */
-export const inert = (text: string): string =>
-	text.replace(/[<＜](?=[\s\p{Cf}/]{0,16}(?:answer|receipt|orchestrator))/giu, "&lt;");
+export const inert = (text: string): string => text.replace(FRAME_START, "&lt;");
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 
