@@ -6,7 +6,7 @@ const shared: Options = {
 	splitting: false,
 	dts: Boolean(process.env.BUILD_TYPES),
 	removeNodeProtocol: false,
-	external: [/^node:/],
+	external: [/^node:/, "fast-check"],
 	// Loaded file by file, these would take longer than all the rest of start-up.
 	noExternal: [/^(fp-ts|io-ts|jsonc-parser|yaml)/],
 	esbuildOptions(options) {
@@ -18,7 +18,10 @@ const shared: Options = {
 };
 
 export default [
-	{ ...shared, entry: { index: "src/core/index.ts", extension: "src/shell/extension.ts" } },
+	{
+		...shared,
+		entry: { index: "src/core/index.ts", extension: "src/shell/extension.ts", testing: "src/core/testing/index.ts" },
+	},
 	// What src/shell/pi-entry.ts loads: the extension as a function of the `require` that supplies pi's modules.
 	{
 		...shared,
