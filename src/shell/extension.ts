@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type ExtensionContext, type ExtensionFactory, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
 import * as E from "fp-ts/lib/Either.js";
+import * as t from "io-ts/lib/index.js";
 import type { Agent } from "../core/agent.ts";
 import { type Config, decodeConfig, type Setting, unreadableConfig } from "../core/config.ts";
 import { standsDown } from "../core/engagement.ts";
@@ -13,14 +14,14 @@ import { registerCommands } from "./commands.ts";
 import { type ConfigSource, configFile } from "./config-file.ts";
 import { delegateTool } from "./delegate-tool.ts";
 import { hookEngagement, hookRuns, hookToolCalls } from "./hooks.ts";
+import { RESULT_MESSAGE } from "./journal.ts";
 import { assemble, begin, type Orchestrator } from "./orchestrator.ts";
 import { notify, sessionOf } from "./parent.ts";
-import { RESULT_MESSAGE } from "./runs.ts";
 import { WIDGET } from "./widget.ts";
 
 /** Where settings and undo data are kept, in place of pi's agent folder. */
 export interface Storage {
-	/** The settings saved so far, which win over `config`. If it throws, nothing is delegated. */
+	/** The settings saved so far, which win over `config`. If it throws or is async, nothing is delegated. */
 	readonly load?: () => Partial<Config>;
 	/** If it throws or rejects, the user is told and the setting holds until the process ends. */
 	readonly save?: (setting: Setting) => unknown;
@@ -35,6 +36,16 @@ export interface OrchestratorOptions {
 	readonly storage?: Storage;
 }
 
+/** Spreading a promise or a string gives no settings, which would drop the stored restrictions unnoticed. */
+function storedSettings(storage: Storage | undefined): Record<string, unknown> {
+	const stored: unknown = storage?.load?.() ?? {};
+	if (stored instanceof Promise) stored.catch(() => {});
+	if (stored instanceof Promise || !t.UnknownRecord.is(stored)) {
+		throw new Error("storage.load must return the settings as an object, and not a promise.");
+	}
+	return Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== undefined));
+}
+
 function configInCode({ config, storage }: OrchestratorOptions): ConfigSource {
 	const saved: Record<string, unknown> = {};
 	return {
@@ -43,7 +54,7 @@ function configInCode({ config, storage }: OrchestratorOptions): ConfigSource {
 			E.match(
 				unreadableConfig,
 				decodeConfig,
-			)(E.tryCatch(() => ({ ...config, ...saved, ...storage?.load?.() }), errorText)),
+			)(E.tryCatch(() => ({ ...config, ...saved, ...storedSettings(storage) }), errorText)),
 		async save(setting) {
 			await storage?.save?.(setting);
 			saved[setting.key] = setting.value;
