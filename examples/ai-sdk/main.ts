@@ -1,0 +1,46 @@
+// A harness without pi, on the Vercel AI SDK. Run it with `node examples/ai-sdk/main.ts`.
+import { jsonSchema, type ToolSet, tool } from "ai";
+import { DELEGATE, defaultConfig, type Tool } from "pi-orchestrator";
+import { createHarness, HOST } from "./harness.ts";
+import { scriptedModel } from "./scripted-model.ts";
+
+const files = new Map([["greeting.txt", "Helo"]]);
+const inputSchema = jsonSchema<{ path: string; text?: string }>({
+	type: "object",
+	properties: { path: { type: "string" }, text: { type: "string" } },
+	required: ["path"],
+});
+const toolbox: ToolSet = {
+	read_file: tool({ inputSchema, execute: ({ path }) => files.get(path) ?? "No such file." }),
+	write_file: tool({ inputSchema, execute: ({ path, text = "" }) => files.set(path, text).has(path) }),
+	delete_file: tool({ inputSchema, execute: ({ path }) => files.delete(path) }),
+};
+const tools: Tool[] = [
+	...HOST.builtins.map((name) => ({ name, builtin: true, enabled: HOST.defaults.includes(name) })),
+	{ name: DELEGATE, builtin: false, enabled: true },
+];
+const editor = { name: "editor", description: "Corrects text.", prompt: "Correct the text, then report." };
+
+const fix = { write_file: { path: "greeting.txt", text: "Hello" } };
+const model = scriptedModel(({ instructions, offered, results }) => {
+	const isWorker = instructions === editor.prompt;
+	if (results.length === 0) console.log(`The ${isWorker ? "worker" : "main agent"} is offered: ${offered.join(", ")}`);
+	if (isWorker) return results.length === 0 ? fix : "Corrected the greeting.";
+	if (instructions === "") return "Nothing is left to do.";
+	const steps = [fix, { [DELEGATE]: { agent: "editor", task: "Correct greeting.txt." } }];
+	return steps[results.length] ?? results.join("\n");
+});
+
+console.log("The model is scripted: no request leaves this process.");
+const harness = createHarness(
+	{ tools, config: defaultConfig, engagement: "engaged", fleet: [editor], host: HOST },
+	model,
+	() => toolbox,
+);
+console.log(harness.label());
+console.log((await harness.prompt("Correct the greeting.")).text);
+console.log(`greeting.txt: ${files.get("greeting.txt")}`);
+
+harness.dispatch({ type: "switched", to: "auto" });
+console.log(harness.label());
+console.log((await harness.prompt("Anything else?")).text);
