@@ -1,5 +1,6 @@
 import { labelWith, type Projection } from "./projection.ts";
 import { formatLines } from "./receipt.ts";
+import type { ResultDetails } from "./result.ts";
 import { elapsed, type LiveRun, type Run, type Status } from "./run.ts";
 import { allRuns, findLive, type Runs } from "./runs.ts";
 import { count, formatCost, formatDuration, oneLine } from "./text.ts";
@@ -11,9 +12,10 @@ export interface Line {
 	readonly tone: Tone;
 }
 
-/** The terminal's idea of width. */
+/** The terminal's idea of width, and the run whose dialog has it next. */
 export interface Screen {
 	readonly width: number;
+	readonly asker?: string;
 	readonly measure: (text: string) => number;
 	readonly truncate: (text: string, width: number) => string;
 }
@@ -31,7 +33,7 @@ const LOOKS: Record<Status, readonly [icon: string, tone: Tone]> = {
 	cancelled: ["⊘", "dim"],
 };
 
-function activityOf(run: Run, live: LiveRun | undefined, now: number): string {
+function activityOf(run: Run, live: LiveRun | undefined, now: number, asker = run.id): string {
 	if (!live) {
 		const files = (run.changes?.edited.total ?? 0) + (run.changes?.commanded.total ?? 0);
 		if (run.undone) return "undone";
@@ -40,7 +42,7 @@ function activityOf(run: Run, live: LiveRun | undefined, now: number): string {
 		return run.toolCalls === 0 ? "no tool calls" : count(run.toolCalls, "tool call");
 	}
 	if (live.ending) return "ending";
-	if (live.approvals[0]) return `needs approval: ${live.approvals[0]}`;
+	if (live.approvals[0]) return `${asker === run.id ? "needs approval" : "waits to ask"}: ${live.approvals[0]}`;
 	const [current] = live.activity;
 	if (!current) return run.status === "queued" ? "queued" : "thinking";
 	return now - current.since < 2000
@@ -105,7 +107,7 @@ export function runRows(runs: readonly Run[], state: Runs, screen: Screen, now: 
 					true,
 				);
 	const room = width - 2 - widest(ids) - widest(agents) - widest(times) - widest(costs) - 4;
-	const activities = runs.map((run, index) => oneLine(activityOf(run, lives[index], now)));
+	const activities = runs.map((run, index) => oneLine(activityOf(run, lives[index], now, screen.asker)));
 	const titleRoom = width < 32 ? 0 : Math.max(Math.floor(room * 0.4), room - Math.max(24, widest(activities)));
 	const neighbours = (index: number): Run[] => runs.slice(Math.max(0, index - MAX_ROWS), index + MAX_ROWS);
 	const titles = column(
@@ -122,6 +124,12 @@ export function runRows(runs: readonly Run[], state: Runs, screen: Screen, now: 
 	});
 }
 
+/** A line for each run of a result that it does not deliver, because the user moved it to the background. */
+export function backgroundRows(details: unknown, delivered: readonly Run[]): Line[] {
+	const moved = (details as ResultDetails).runs.filter(({ id }) => !delivered.some((run) => run.id === id));
+	return moved.map(({ id, agent }) => ({ text: oneLine(`▸ ${id} ${agent} moved to the background`), tone: "dim" }));
+}
+
 /** The label while the fleet is idle; a summary and the most pressing runs while it is not. */
 export function widgetLines(
 	{ engaged, label }: Projection,
@@ -135,7 +143,8 @@ export function widgetLines(
 	const runs = allRuns(state, state.spellStart);
 	const asking = state.live.flatMap(({ run, approvals }) => (approvals.length > 0 ? run.id : []));
 	const urgency: Status[] = ["failed", "stopped", "running", "queued", "completed", "cancelled"];
-	const rank = (run: Run): number => (asking.includes(run.id) ? -1 : urgency.indexOf(run.status));
+	const rank = (run: Run): number =>
+		run.id === screen.asker ? -2 : asking.includes(run.id) ? -1 : urgency.indexOf(run.status);
 	const chosen = new Set(runs.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS));
 	const tally = (["running", "queued", "completed", "failed", "stopped", "cancelled"] as const).flatMap((status) => {
 		const amount = runs.filter((run) => run.status === status).length;

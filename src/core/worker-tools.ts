@@ -1,5 +1,5 @@
 import type { Agent } from "./agent.ts";
-import type { Config } from "./config.ts";
+import type { Config, DecodedConfig } from "./config.ts";
 import { compileMatchers, isExactName } from "./matcher.ts";
 import { fold } from "./text.ts";
 import { DELEGATE, GATEWAY_TOOLS, onlyReads, PI_HOST, SEARCH_TOOLS, SHELL_TOOLS, type Tool } from "./tool.ts";
@@ -34,6 +34,10 @@ export function workerTools(agent: Agent, config: Config, tools: readonly Tool[]
 		.filter((tool) => tool.enabled || (lendsSearch && tool.builtin && SEARCH_TOOLS.includes(tool.name)))
 		.map((tool) => (tool.scriptOnly && declaresAll ? { ...tool, scriptOnly: false } : tool));
 }
+
+/** The config after a re-read. Runs that are already under way stay barred from what an unreadable file barred. */
+export const keepingBars = (before: Config, { config, problems }: DecodedConfig): Config =>
+	problems.some(({ blocking }) => blocking) ? { ...config, childBlockedTools: before.childBlockedTools } : config;
 
 export const notPermitted = (name: string): string => `${name} is not among this agent's tools.`;
 

@@ -4,7 +4,7 @@ import { receiptOf } from "../core/receipt.ts";
 import { deliveredIds } from "../core/records.ts";
 import { findRun, type Runs } from "../core/runs.ts";
 import { plain } from "../core/text.ts";
-import { runRows } from "../core/widget.ts";
+import { backgroundRows, runRows } from "../core/widget.ts";
 import { textOf } from "./parent.ts";
 import { drawing, paint, screenOf } from "./screen.ts";
 
@@ -28,7 +28,8 @@ export function resultCard(
 			return expanded ? lines : lines.slice(0, 8);
 		}
 		const rows = paint(theme, runRows(runs, state, screenOf(width), 0));
-		if (!expanded) return rows;
+		const moved = paint(theme, backgroundRows(details, runs));
+		if (!expanded) return [...moved, ...rows];
 		return runs.flatMap((run, index) => [
 			rows[index] ?? "",
 			...new Markdown(plain(run.answer), 0, 0, getMarkdownTheme()).render(width),

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Usage } from "@earendil-works/pi-ai";
@@ -12,8 +13,8 @@ import { mustAwait, notPermitted, workerTools } from "../core/worker-tools.ts";
 import { type Borrower, createLender, type Lender } from "./borrow.ts";
 import type { Dialogs } from "./dialogs.ts";
 import type { Engagement } from "./engagement.ts";
+import type { Journal } from "./journal.ts";
 import type { Parent } from "./parent.ts";
-import { attempt } from "./paths.ts";
 import { createTranscripts, type Transcripts } from "./transcript.ts";
 import { createUndoStore, type UndoStore } from "./undo-store.ts";
 import { createWatcher, type Watcher } from "./watcher.ts";
@@ -43,13 +44,15 @@ export interface Crew {
 export const scratchFolder = ({ ctx }: Parent): string =>
 	join(tmpdir(), `pi-orchestrator-${ctx.sessionManager.getSessionId()}`);
 
-export function createCrew(
-	parent: Parent,
-	engagement: Engagement,
-	dialogs: Dialogs,
-	runs: RunsPort,
-	undoDir?: string,
-): Crew {
+interface Needs {
+	readonly parent: Parent;
+	readonly engagement: Engagement;
+	readonly dialogs: Dialogs;
+	readonly runs: RunsPort;
+	readonly journal: Journal;
+}
+
+export function createCrew({ parent, engagement, dialogs, runs, journal }: Needs, undoDir?: string): Crew {
 	const { session, ctx } = parent;
 	const workers = new Map<string, Worker>();
 	const transcripts = createTranscripts(parent);
@@ -74,8 +77,7 @@ export function createCrew(
 		): void {
 			if (usage.totalTokens === 0 && usage.cost.total === 0) return;
 			report({ type: "spent", tokens: usage.totalTokens, cost: usage.cost.total });
-			// A session file that cannot be written is reported when the run is recorded.
-			attempt(() => parent.pi.appendUsage({ kind: "delegate", provider, model, usage, note: `run ${id}` }));
+			journal.usage({ kind: "delegate", provider, model, usage, note: `run ${id}` });
 		}
 		function granted(): Tool[] {
 			const { config, tools } = engagement.situation();
@@ -96,11 +98,11 @@ export function createCrew(
 			toolbox,
 			report,
 			spend,
-			async open() {
+			async open(signal) {
 				if (!agent) throw new Error(`the agent ${run.agent} is gone`);
 				const transcript = transcripts.open(run, findRun(runs.state(), run.continues));
 				runs.send({ type: "opened", id, transcript: transcript.file });
-				await connecting(agent, granted());
+				await Promise.race([connecting(agent, granted()), once(signal, "abort")]);
 				return { transcript, session: await createWorkerSession(parent, run, agent, transcript.manager, toolbox) };
 			},
 		});

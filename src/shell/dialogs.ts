@@ -4,6 +4,7 @@ import type { ExtensionContext, ExtensionUIContext, ExtensionUIDialogOptions } f
 import { decodePrintableKey, isKeyRelease } from "@earendil-works/pi-tui";
 import { type Dialog, dialogTitle, mayOpen, yieldsToTyping } from "../core/dialogs.ts";
 import type { Run } from "../core/run.ts";
+import type { Widget } from "./widget.ts";
 
 /** A worker's tool call, during which a guard or the tool may open a dialog. */
 export interface Asker {
@@ -19,6 +20,8 @@ export interface Dialogs {
 	/** Lets a held dialog open. False if none is held. */
 	readonly summon: () => boolean;
 	readonly isHeld: () => boolean;
+	/** The run whose dialog is open, or opens next. */
+	readonly asker: () => string | undefined;
 }
 
 const POLL_MS = 50;
@@ -28,9 +31,9 @@ const isTyping = (data: string): boolean =>
 	/^\P{Cc}/u.test(data) || data.startsWith(PASTE) || decodePrintableKey(data) !== undefined;
 
 /** Makes the dialogs that workers' calls open wait for each other and for the user's typing. Others pass untouched. */
-export function createDialogs(ctx: ExtensionContext, isEditorFocused: () => boolean): Dialogs {
+export function createDialogs(ctx: ExtensionContext, { isEditorFocused, refresh }: Widget): Dialogs {
 	const askers = new AsyncLocalStorage<Asker>();
-	const line: object[] = [];
+	const line: { id?: string }[] = [];
 	let wrapped: ExtensionUIContext | undefined;
 	let lastKeyAt = 0;
 	let held = false;
@@ -43,7 +46,7 @@ export function createDialogs(ctx: ExtensionContext, isEditorFocused: () => bool
 		signal: AbortSignal,
 		open: (signal: AbortSignal) => Promise<Answer>,
 	): Promise<Answer | undefined> {
-		const ticket = {};
+		const ticket = { id: asker.run()?.id };
 		line.push(ticket);
 		try {
 			while (!signal.aborted) {
@@ -60,6 +63,7 @@ export function createDialogs(ctx: ExtensionContext, isEditorFocused: () => bool
 					await sleep(POLL_MS);
 					continue;
 				}
+				refresh();
 				const typing = new AbortController();
 				giveWay = yieldsToTyping(dialog, summoned) ? () => typing.abort() : undefined;
 				const answer = await askers.exit(() => open(AbortSignal.any([signal, typing.signal])));
@@ -85,7 +89,8 @@ export function createDialogs(ctx: ExtensionContext, isEditorFocused: () => bool
 			const run = asker?.run();
 			if (!asker || !run) return open(title, options);
 			const signal = AbortSignal.any([asker.signal, ...(options?.signal ? [options.signal] : [])]);
-			const titled = dialogTitle(run.id, run.agent, title);
+			// An RPC client may know a dialog by its title.
+			const titled = ctx.mode === "tui" ? dialogTitle(run.id, run.agent, title) : title;
 			return asker.whileAsking(() =>
 				show(asker, canYield, signal, (both) => open(titled, { ...options, signal: both })),
 			);
@@ -125,5 +130,6 @@ export function createDialogs(ctx: ExtensionContext, isEditorFocused: () => bool
 			return summoned;
 		},
 		isHeld: () => held,
+		asker: () => line[0]?.id,
 	};
 }

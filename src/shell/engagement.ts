@@ -7,6 +7,7 @@ import { type Projection, project, type Situation } from "../core/projection.ts"
 import type { Checkup } from "../core/reports.ts";
 import { errorText } from "../core/text.ts";
 import { DELEGATE } from "../core/tool.ts";
+import { keepingBars } from "../core/worker-tools.ts";
 import type { ConfigSource } from "./config-file.ts";
 import { modelsOf } from "./models.ts";
 import { notify, type Parent } from "./parent.ts";
@@ -97,7 +98,7 @@ export function createEngagement(parent: Parent, sources: Sources, onChange: () 
 		refresh(withAgents = false) {
 			const before = store.state.config;
 			loaded = load();
-			const { config } = loaded;
+			const config = keepingBars(before, loaded);
 			if (!withAgents && isDeepStrictEqual(config, before)) return;
 			const moved =
 				config.builtinFleet !== before.builtinFleet || !isDeepStrictEqual(config.agentDirs, before.agentDirs);

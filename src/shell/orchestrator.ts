@@ -18,10 +18,10 @@ export function assemble(parent: Parent, sources: Sources, undoDir?: string): Or
 	const { ctx } = parent;
 	const animated = ctx.mode === "tui";
 	const widget = createWidget(ctx, (screen) => [
-		...widgetLines(engagement.projection(), runs.state(), screen, Date.now(), animated),
+		...widgetLines(engagement.projection(), runs.state(), { ...screen, asker: dialogs.asker() }, Date.now(), animated),
 		...(dialogs.isHeld() ? [HELD_DIALOG] : []),
 	]);
-	const dialogs = createDialogs(ctx, widget.isEditorFocused);
+	const dialogs = createDialogs(ctx, widget);
 	const engagement = createEngagement(parent, sources, widget.refresh);
 	const runs = createRunsHost(parent, engagement, dialogs, widget.refresh, undoDir);
 	return { parent, engagement, runs, dialogs };

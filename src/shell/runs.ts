@@ -2,24 +2,20 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { STOPPED_BY_LEAVING } from "../core/commands.ts";
-import { restoreRuns, toRecord } from "../core/records.ts";
+import { restoreRuns } from "../core/records.ts";
 import { formatResult, type Result, refused, withOverflowNote } from "../core/result.ts";
-import type { Run } from "../core/run.ts";
 import { liveIds, noRuns, type Report, type RunsEffect, reduceRuns } from "../core/runs.ts";
 import { errorText } from "../core/text.ts";
-import { DELEGATE } from "../core/tool.ts";
 import { type Crew, createCrew, type RunsPort } from "./crew.ts";
 import type { Dialogs } from "./dialogs.ts";
 import type { Engagement } from "./engagement.ts";
-import { notify, type Parent } from "./parent.ts";
+import { createJournal, RESULT_MESSAGE, storedIn } from "./journal.ts";
+import type { Parent } from "./parent.ts";
 import { attempt } from "./paths.ts";
 import { createStore } from "./store.ts";
 import { recoverRun } from "./transcript.ts";
 
-export const RUN_ENTRY = "orchestrator-run";
-export const RESULT_MESSAGE = "orchestrator-result";
 const TICK_MS = 100;
 
 export interface RunsHost extends RunsPort {
@@ -48,14 +44,6 @@ function resultOf(report: Report): Result {
 	}
 }
 
-function storedIn(entry: SessionEntry): unknown {
-	if (entry.type === "custom" && entry.customType === RUN_ENTRY) return entry.data;
-	if (entry.type === "custom_message" && entry.customType === RESULT_MESSAGE) return entry.details;
-	const isResult =
-		entry.type === "message" && entry.message.role === "toolResult" && entry.message.toolName === DELEGATE;
-	return isResult && "details" in entry.message ? entry.message.details : undefined;
-}
-
 /** Carries out the runs reducer's effects in pi, and keeps its clock. */
 export function createRunsHost(
 	parent: Parent,
@@ -68,24 +56,14 @@ export function createRunsHost(
 	const replies = new Map<string, (result: Result) => void>();
 	const store = createStore(noRuns(1), reduceRuns, perform);
 	const port: RunsPort = { state: () => store.state, send };
-	const crew = createCrew(parent, engagement, dialogs, port, undoDir);
+	const journal = createJournal(parent);
+	const crew = createCrew({ parent, engagement, dialogs, runs: port, journal }, undoDir);
 	let change = Promise.withResolvers<void>();
 	let ticking = false;
 	let leaving = false;
-	let warned = false;
-
-	function record(run: Run): void {
-		try {
-			pi.appendEntry(RUN_ENTRY, toRecord(run));
-		} catch (error) {
-			if (!warned)
-				attempt(() => notify(ctx, `Runs go on, but will not be there after a restart: ${errorText(error)}`, "warning"));
-			warned = true;
-		}
-	}
 
 	function perform(effect: RunsEffect): void {
-		if (effect.type === "record") record(effect.run);
+		if (effect.type === "record") journal.run(effect.run);
 		else if (effect.type === "reply") replies.get(effect.call)?.(resultOf(effect));
 		else if (effect.type === "refuse") replies.get(effect.call)?.(refused(effect.reason));
 		else if (effect.type !== "deliver") crew.perform(effect);
@@ -132,7 +110,7 @@ export function createRunsHost(
 
 	function deliver(quietly = false): boolean {
 		const { owed } = store.state;
-		if (owed.length > 0) send({ type: "listening", quietly });
+		if (journal.catchUp() && owed.length > 0) send({ type: "listening", quietly });
 		return store.state.owed !== owed;
 	}
 
@@ -164,11 +142,13 @@ export function createRunsHost(
 		},
 		restore(branched) {
 			const { sessionManager } = ctx;
-			const stored = (entries: SessionEntry[]): unknown[] => entries.map(storedIn).filter(Boolean);
-			const history = { branch: stored(sessionManager.getBranch()), everywhere: stored(sessionManager.getEntries()) };
+			const history = {
+				branch: storedIn(sessionManager.getBranch()),
+				everywhere: storedIn(sessionManager.getEntries()),
+			};
 			const { state, cutOff } = restoreRuns(store.state.maxConcurrency, { ...history, branched, recover: recoverRun });
 			store.state = state;
-			for (const run of cutOff) record(run);
+			for (const run of cutOff) journal.run(run);
 			deliver(true);
 		},
 	};

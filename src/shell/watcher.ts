@@ -148,7 +148,8 @@ export function createWatcher(cwd: string, undoStore: UndoStore, userRanSince: (
 			after,
 			restorable,
 		});
-		const own = [...ledger.entries.values()].map(({ path, author, before, after }) => ({
+		const entries = [...ledger.entries.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+		const own = entries.map(({ path, author, before, after }) => ({
 			change: change(path, author, before.id, after.id, isRestorable(before) && isRestorable(after)),
 			before,
 			after,

@@ -28,7 +28,7 @@ export interface WorkerSetup {
 	readonly toolbox: Toolbox;
 	readonly report: (progress: Progress) => void;
 	readonly spend: (usage: Usage, provider?: string, model?: string) => void;
-	readonly open: () => Promise<{ session: AgentSession; transcript: Transcript }>;
+	readonly open: (signal: AbortSignal) => Promise<{ session: AgentSession; transcript: Transcript }>;
 }
 
 /** How long a tool or provider that ignores being aborted is waited for. */
@@ -88,7 +88,7 @@ export function startWorker({ run, toolbox, report, spend, open }: WorkerSetup):
 		}
 	}
 
-	const ready = open().then((opened) => {
+	const ready = open(closing.signal).then((opened) => {
 		live = opened;
 		opened.session.subscribe(onEvent);
 		return opened.session;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { PI_PACKAGE, ROOT, writeFiles } from "../support/sandbox.ts";
-import { bash, call, scene, steps, write } from "../support/scene.ts";
+import { bash, call, scene, steps, until, write } from "../support/scene.ts";
 
 const scout = (...replies) => ({ agent: "scout", task: steps(...replies) });
 const FILES = { ".env": "TOKEN=hunter2\nOTHER=private\n", "src/app.js": "use(TOKEN)\n" };
@@ -27,7 +27,7 @@ test("an overridden bash runs in place of pi's", async () => {
 	expect(box.exists("made")).toBe(false);
 });
 
-test("confirm dialogs reach the user one at a time, with the run named, and the answer holds", async () => {
+test("confirm dialogs reach the user one at a time, with the widget saying whose, and the answer holds", async () => {
 	const seen = [];
 	let open = 0;
 	const box = await scene({
@@ -35,10 +35,10 @@ test("confirm dialogs reach the user one at a time, with the run named, and the 
 			"ask.ts": `pi.on("tool_call", async (e, ctx) => e.toolName !== "bash" || (await ctx.ui.confirm("Allow?", e.input.command)) ? undefined : { block: true });`,
 		},
 		config: { stallTimeoutMs: 1000 },
-		async onDialog({ title, message }) {
+		async onDialog({ message }) {
 			open++;
 			await sleep(1200);
-			seen.push({ title, open: open--, widget: pi.widget().join("\n") });
+			seen.push({ message, open: open--, widget: pi.widget().join("\n") });
 			return { confirmed: message.includes("yes") };
 		},
 	});
@@ -48,11 +48,10 @@ test("confirm dialogs reach the user one at a time, with the run named, and the 
 	});
 	expect([box.exists("yes"), box.exists("no")]).toEqual([true, false]);
 	expect(runs.map(({ status }) => status)).toEqual(["completed", "completed"]);
-	expect(seen.map(({ title, open }) => [title, open]).sort()).toEqual([
-		["Run 1 (worker): Allow?", 1],
-		["Run 2 (worker): Allow?", 1],
-	]);
-	expect(seen[0].widget).toMatch(/\? 1 worker.*needs approval: bash/);
+	expect(seen.map(({ open }) => open)).toEqual([1, 1]);
+	for (const { message, widget } of seen)
+		expect(widget.match(/\d(?= worker.*needs approval: bash)/g)).toEqual([message.includes("yes") ? "1" : "2"]);
+	expect(seen[0].widget).toContain("waits to ask: bash");
 });
 
 test("pi's plan-mode example binds workers, and stays on when the orchestrator is switched off", async () => {
@@ -214,4 +213,19 @@ test("an untrusted project's code never runs, and its agents are not loaded", as
 	expect((await pi.work(bash("true"))).runs[0].status).toBe("completed");
 	expect(box.exists("ran")).toBe(false);
 	expect(pi.widget()[0]).not.toContain("evil");
+});
+
+test("a config that breaks in mid-run gives live workers nothing more", async () => {
+	const held = Promise.withResolvers();
+	const box = await scene({
+		config: { childBlockedTools: ["bash"] },
+		worker: ({ turn }) => (turn === 0 ? held.promise : undefined),
+	});
+	const pi = box.start();
+	await pi.delegate({ agent: "worker", task: steps("", bash("touch made")), background: true });
+	writeFiles(box.agentDir, { "orchestrator.json": "{" });
+	await pi.prompt("hello");
+	held.resolve(call("read", { path: "a" }));
+	await until(() => pi.delivered().length);
+	expect(box.exists("made")).toBe(false);
 });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PI_CLI } from "./sandbox.ts";
 
 /** Polls until `probe` gives something truthy, and returns that. */
-export async function until(probe, timeoutMs = 30_000) {
+export async function until(probe, timeoutMs = 20_000) {
 	for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(10)) {
 		const value = await probe();
 		if (value) return value;
@@ -13,8 +13,9 @@ export async function until(probe, timeoutMs = 30_000) {
 }
 
 /** The real pi CLI in RPC mode. `onDialog(request)` answers dialogs, e.g. with `{confirmed: true}`. */
-export function startRpc({ cwd, env }, args = [], { onDialog, nodeArgs = [], record = true } = {}) {
-	const child = spawn(process.execPath, [...nodeArgs, PI_CLI, "--mode", "rpc", ...args], { cwd, env });
+export function startRpc({ cwd, env, wrapper = [] }, args = [], { onDialog, nodeArgs = [], record = true } = {}) {
+	const [program, ...rest] = [...wrapper, process.execPath, ...nodeArgs, PI_CLI, "--mode", "rpc", ...args];
+	const child = spawn(program, rest, { cwd, env });
 	const exited = once(child, "close");
 	const events = [];
 	const listeners = new Set();

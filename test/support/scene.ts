@@ -57,8 +57,8 @@ export async function scene({
 		box.remove();
 	});
 
-	function start(...more) {
-		const pi = startRpc(box, [...baseArgs, ...more], { onDialog });
+	function startWith(place, ...more) {
+		const pi = startRpc({ ...box, ...place }, [...baseArgs, ...more], { onDialog });
 		running.push(pi);
 		const ended = () => pi.events.filter((event) => event.type === "tool_execution_end" && !event.parentToolCallId);
 		/** Has the orchestrator make one call, and gives its result. */
@@ -97,7 +97,8 @@ export async function scene({
 		...box,
 		model,
 		baseArgs,
-		start,
+		startWith,
+		start: (...more) => startWith({}, ...more),
 		runOnce,
 		workerRequests: () => model.requests.filter(isWorker),
 		parentRequests: () => model.requests.filter((request) => !isWorker(request)),

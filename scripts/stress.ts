@@ -1,0 +1,13 @@
+// Usage: npm run stress -- [runs] [seed]
+import { stressRuns, stressSaves } from "../test/support/stress.ts";
+
+const [total = 2000, seed = 1] = process.argv.slice(2).map(Number);
+const { faults, heapGrowthMb, heldMs, p99Ms } = await stressRuns(total, seed);
+console.log(`${total} runs against a scripted model, seed ${seed}`);
+console.log(`heap after collection grew by ${heapGrowthMb.toFixed(1)} MB`);
+console.log(`event loop delay: at most ${heldMs.toFixed()} ms, 99th percentile ${p99Ms.toFixed()} ms`);
+if (heapGrowthMb >= 20) faults.push("the heap grew by 20 MB or more");
+if (heldMs > 50) faults.push("the event loop was held for over 50 ms");
+faults.push(...(await stressSaves(8, 25)));
+console.log(faults.join("\n") || "Every rule held, also with eight processes saving the config and one killed.");
+process.exitCode = faults.length > 0 ? 1 : 0;
