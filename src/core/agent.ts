@@ -1,10 +1,10 @@
 import * as E from "fp-ts/lib/Either.js";
-import { pipe } from "fp-ts/lib/function.js";
-import { type Access, flagOf, readDenied, readHooks, readPermission, readTools } from "./agent-access.ts";
-import { decodeValue, LIMIT_KEYS, type Limits } from "./config.ts";
+import { flagOf, readDenied, readHooks, readPermission, readTools } from "./agent-access.ts";
+import { LIMIT_KEYS, type Limits } from "./config.ts";
 import { DIALECTS, type Field } from "./dialects.ts";
 import { type Entry, KEY_LINE, splitFrontmatter, yamlValue } from "./frontmatter.ts";
 import { byteLength, fold, foldKey, likelyKey, oneLine } from "./text.ts";
+import { PI_HOST } from "./tool.ts";
 
 export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type Thinking = (typeof THINKING_LEVELS)[number];
@@ -44,25 +44,26 @@ const FIELDS = new Map(
 	),
 );
 const HARMLESS: readonly Field[] = ["name", "description", "model", "thinking"];
-const RESTRICTING_KEYS = [...FIELDS].flatMap(([key, field]) => (HARMLESS.includes(field) ? [] : key));
+const RESTRICTING_KEYS = [...FIELDS].filter(([, field]) => !HARMLESS.includes(field)).map(([key]) => key);
+// "Step 1:" in a description is no misspelling.
+const MISSPELLABLE = RESTRICTING_KEYS.filter((key) => key !== "steps");
+const TOOL_KEY = new RegExp(`tools|^(allow|deny|block|exclude|${PI_HOST.builtins.join("|")})$`);
+const QUOTED = /^\s*["'“„‘|>]/;
 
-type Part = Partial<Agent> & Partial<Access>;
-
-const flag = (value: unknown, toPart: (on: boolean) => Part): E.Either<string, Part> =>
-	pipe(flagOf(value), E.fromNullable("must be true or false"), E.map(toPart));
+type Part = Partial<Agent>;
 
 function readField(field: Field, entry: Entry): E.Either<string, Part> {
 	const value = yamlValue(entry) ?? entry.text.replace(/(^|\s)#.*/g, "").trim();
-	const text = typeof value === "string" ? value.trim() : entry.text.trim();
+	const text = (typeof value === "string" ? value : entry.text).trim();
+	const flag = flagOf(text);
+	const takes = (expected: string): string => `is "${oneLine(text, 40)}", but takes ${expected}`;
 	switch (field) {
 		case "name":
-			return byteLength(text) > 100 ? E.left("is over 100 bytes") : E.right(text ? { name: oneLine(text) } : {});
+			return byteLength(text) > 100 ? E.left("is over 100 bytes") : E.right({ name: oneLine(text) });
 		case "description": {
 			// In unquoted prose, "#" starts no comment.
-			const prose = /^["'|>]/.test(entry.text) ? text : entry.text;
-			return E.right({
-				description: oneLine(prose.replaceAll("\\n", " ").split(/(?:Examples?:\s*)?<example>/, 1)[0] ?? "", 1000),
-			});
+			const prose = (QUOTED.test(entry.text) ? text : entry.text).replaceAll("\\n", " ");
+			return E.right({ description: oneLine(prose.replace(/(Examples?:\s*)?<example>.*/s, ""), 1000) });
 		}
 		case "tools":
 			return readTools(value);
@@ -73,68 +74,61 @@ function readField(field: Field, entry: Entry): E.Either<string, Part> {
 		case "hooks":
 			return readHooks(value);
 		case "permissionMode":
-			return E.right(fold(text) === "plan" ? { readOnly: true } : { ignored: [entry.key] });
+			if (DIALECTS.openModes.map(foldKey).includes(foldKey(text))) return E.right({ ignored: [entry.key] });
+			return fold(text) === "plan"
+				? E.right({ readOnly: true })
+				: E.left(takes(`plan, ${DIALECTS.openModes.join(", ")}`));
 		case "extensions":
-			if (flagOf(text) === true) return E.right({});
-			return E.right({
-				deny: ["ext:*"],
-				notes:
-					flagOf(text) === false || !text
-						? []
-						: ["A list of extensions cannot be enforced, so their tools are denied."],
-			});
+		case "isolated": {
+			const notes = flag === undefined ? [`${entry.key} cannot be enforced, so extensions' tools are denied.`] : [];
+			return E.right(flag === (field === "extensions") ? {} : { blockTools: ["ext:*"], notes });
+		}
 		case "readonly":
-			return flag(text, (on) => (on ? { readOnly: true } : {}));
 		case "enabled":
 		case "disabled":
-			return flag(text, (on) => (on === (field === "disabled") ? { disabled: true } : {}));
+			if (flag === undefined) return E.left(takes("true or false"));
+			if (flag === (field === "enabled")) return E.right({});
+			return E.right(field === "readonly" ? { readOnly: true } : { disabled: true });
 		case "model":
-			return E.right(text ? { model: oneLine(text) } : {});
+			return E.right({ model: oneLine(text) || undefined });
 		case "thinking": {
-			const thinking = THINKING_LEVELS.find((level) => level === fold(text));
-			if (thinking || flagOf(text) === false || fold(text) === "none") return E.right({ thinking: thinking ?? "off" });
-			if (["", "inherit"].includes(fold(text))) return E.right({});
-			return E.right({ notes: [`${entry.key} "${oneLine(text, 40)}" is not one of ${THINKING_LEVELS.join(", ")}.`] });
+			const thinking =
+				flag === false || fold(text) === "none" ? "off" : THINKING_LEVELS.find((level) => level === fold(text));
+			if (thinking || /^(inherit)?$/i.test(text)) return E.right({ thinking });
+			return E.right({ notes: [`${entry.key} ${takes(THINKING_LEVELS.join(", "))}.`] });
 		}
-		case "maxTurns":
-		case "maxCostUsd":
-		case "stallTimeoutMs":
-			return pipe(
-				decodeValue(field, LIMIT_KEYS[field], /^\$?\d*\.?\d+$/.test(text) ? Number(text.replace("$", "")) : text),
-				E.bimap(
-					() => `is "${oneLine(text, 40)}", but takes ${LIMIT_KEYS[field].expected}`,
-					(limit) => ({ [field]: limit }),
-				),
-			);
+		default: {
+			const limit = /^\$?(\d*\.)?\d+$/.test(text) ? Number(text.replace("$", "")) : text;
+			const { codec, expected } = LIMIT_KEYS[field];
+			const decoded = codec.decode(text === "null" ? null : limit);
+			return E.isRight(decoded) ? E.right({ [field]: decoded.right }) : E.left(takes(expected));
+		}
 	}
 }
 
-/** A restriction indented by mistake becomes part of the value above it. */
-function swallowedRestriction(entry: Entry, field: Field | undefined): string | undefined {
-	const keys = entry.text
-		.split("\n")
-		.slice(1)
-		.map((line) => KEY_LINE.exec(line.trim())?.[1] ?? "");
-	const key = keys.find((candidate) => RESTRICTING_KEYS.includes(foldKey(candidate)));
-	const mayNest = field ? !HARMLESS.includes(field) : entry.text.startsWith("\n");
-	return key && !mayNest && (!/^["'|>]/.test(entry.text) || yamlValue(entry) === undefined) ? key : undefined;
+/** A restriction that is indented or lacks its colon becomes part of the value above it, as does a stray sentence. */
+function swallowedLine(entry: Entry, field: Field | undefined): string | undefined {
+	const isStray = (line: string): boolean => {
+		const key = KEY_LINE.exec(line.replace(/^[^\p{L}#]+|\*/gu, ""))?.[1] ?? line.replace(/[^\w-].*/s, "");
+		const isSentence = field && field !== "description" && /^\p{L}[^\s,]* \p{L}/u.test(line);
+		return isSentence || RESTRICTING_KEYS.includes(foldKey(key));
+	};
+	const stray = entry.text.split("\n").slice(1).find(isStray);
+	const value = stray && yamlValue(entry);
+	const isMeant = typeof value === "object" ? !field || field === "hooks" : value && QUOTED.test(entry.text);
+	return isMeant ? undefined : stray;
 }
 
 function readEntry(entry: Entry, seen: Set<Field>): E.Either<string, Part> {
 	const field = FIELDS.get(foldKey(entry.key));
 	const fail = (problem: string): E.Either<string, Part> => E.left(`Line ${entry.line}: ${entry.key} ${problem}.`);
-	const swallowed = swallowedRestriction(entry, field);
-	if (swallowed) return fail(`runs on into "${swallowed}". Start that key at the margin, or quote the text`);
+	const stray = swallowedLine(entry, field);
+	if (stray) return fail(`runs on into "${oneLine(stray, 40)}". Write "key: value" at the margin, or quote the text`);
 	if (!field) {
-		const meant =
-			entry.key.length > 3 &&
-			likelyKey(
-				entry.key,
-				RESTRICTING_KEYS.filter((key) => key !== "steps"),
-			);
-		return meant
-			? fail(`is unknown. Rename it to ${FIELDS.get(meant)}, or remove it`)
-			: E.right({ ignored: [entry.key] });
+		const meant = FIELDS.get(likelyKey(entry.key, MISSPELLABLE) ?? "");
+		if (meant) return fail(`is unknown. Rename it to ${meant}, or remove it`);
+		if (TOOL_KEY.test(foldKey(entry.key))) return fail("is unknown. Use tools or blockTools, or remove it");
+		return E.right({ ignored: [entry.key] });
 	}
 	if (seen.has(field) && field !== "blockTools") return fail("is set twice");
 	seen.add(field);
@@ -142,23 +136,21 @@ function readEntry(entry: Entry, seen: Set<Field>): E.Either<string, Part> {
 }
 
 function assemble(parts: readonly Part[], name: string, file: string, prompt: string): Agent {
-	const { only: _only, deny: _deny, ...fields }: Part = Object.assign({}, ...parts);
-	const allowLists = parts.flatMap(({ only }) => (only ? [only] : []));
-	const all = (pick: (part: Part) => readonly string[] | undefined): string[] => [
-		...new Set(parts.flatMap((part) => pick(part) ?? [])),
+	const fields: Part = Object.assign({}, ...parts);
+	const [first, ...others] = parts.flatMap(({ tools }) => (tools ? new Set(tools) : []));
+	const all = (key: "blockTools" | "notes" | "ignored"): string[] => [
+		...new Set(parts.flatMap((part) => part[key] ?? [])),
 	];
 	return {
+		...fields,
 		name,
 		prompt,
 		file,
-		...fields,
-		description: fields.description || oneLine(prompt.split("\n", 1)[0] ?? ""),
-		tools: allowLists[0] && [
-			...new Set(allowLists[0].filter((tool) => allowLists.every((list) => list.includes(tool)))),
-		],
-		blockTools: all(({ deny }) => deny),
-		notes: all(({ notes }) => notes),
-		ignored: all(({ ignored }) => ignored),
+		description: fields.description || oneLine(prompt.replace(/\n.*/s, "")),
+		tools: first && [...first].filter((tool) => others.every((list) => list.has(tool))),
+		blockTools: all("blockTools"),
+		notes: all("notes"),
+		ignored: all("ignored"),
 	};
 }
 
@@ -166,17 +158,19 @@ export const nameOfFile = (file: string): string => oneLine(file.replace(/^.*[\\
 
 /** Reads an agent file in any supported dialect. A restriction that cannot be read is an error, never dropped. */
 export function decodeAgent(source: string, file: string): DecodedAgent {
-	const name = nameOfFile(file);
-	const split = source.length > MAX_AGENT_BYTES ? E.left(TOO_LARGE) : splitFrontmatter(source);
-	if (E.isLeft(split)) return { error: split.left, name };
+	if (source.length > MAX_AGENT_BYTES) return { error: TOO_LARGE, name: nameOfFile(file) };
+	const { entries, body, error } = splitFrontmatter(source);
 	const seen = new Set<Field>();
-	const parts = split.right.entries.map((entry) => readEntry(entry, seen));
-	const intended = parts.flatMap((part) => (E.isRight(part) && part.right.name) || [])[0] ?? name;
-	return pipe(
-		E.sequenceArray(parts),
-		E.match(
-			(error): DecodedAgent => ({ error, name: intended }),
-			(read) => ({ agent: assemble(read, name, file, split.right.body) }),
-		),
-	);
+	const parts = entries.map((entry) => readEntry(entry, seen));
+	// Where the name runs on into the next line, its own line still says which agent was meant.
+	const meant = entries
+		.filter(({ key }) => FIELDS.get(foldKey(key)) === "name")
+		.map((entry) => readField("name", { ...entry, text: entry.text.replace(/\n.*/s, "") }));
+	const name =
+		[...parts, ...meant].flatMap((part) => (E.isRight(part) && part.right.name) || [])[0] ?? nameOfFile(file);
+	const late = /^([a-z][\w-]*):/.exec(body)?.[1] ?? "";
+	if (error) return { error, name };
+	if (FIELDS.has(foldKey(late))) return { error: `${late} comes after the closing --- line. Move it up.`, name };
+	const read = E.sequenceArray(parts);
+	return E.isLeft(read) ? { error: read.left, name } : { agent: assemble(read.right, name, file, body) };
 }

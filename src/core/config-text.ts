@@ -2,14 +2,13 @@ import * as E from "fp-ts/lib/Either.js";
 import { pipe } from "fp-ts/lib/function.js";
 import {
 	applyEdits,
+	createScanner,
 	findNodeAtLocation,
 	getNodeValue,
-	modify,
 	type Node,
 	type ParseError,
 	parseTree,
 	printParseErrorCode,
-	stripComments,
 } from "jsonc-parser";
 import { type DecodedConfig, decodeConfig, type Setting, unreadableConfig } from "./config.ts";
 import { errorText, oneLine } from "./text.ts";
@@ -18,9 +17,6 @@ function positionOf(text: string, offset: number): string {
 	const lines = text.slice(0, offset).split(/\r\n?|\n/);
 	return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }
-
-/** A space in place of the BOM keeps every offset valid for the original text. */
-const withoutBom = (text: string): string => text.replace(/^\ufeff/, " ");
 
 function repeatedKey(node: Node | undefined): Node | undefined {
 	const seen = new Set<unknown>();
@@ -32,16 +28,14 @@ function parse(text: string): E.Either<string, Node | undefined> {
 	const errors: ParseError[] = [];
 	const options = { allowTrailingComma: true, allowEmptyContent: true };
 	return pipe(
-		E.tryCatch(() => parseTree(withoutBom(text), errors, options), errorText),
+		// A space in place of the BOM keeps every offset valid for the original text.
+		E.tryCatch(() => parseTree(text.replace(/^\ufeff/, " "), errors, options), errorText),
 		E.flatMap((root) => {
 			const [error] = errors;
 			if (error) {
-				const cause = printParseErrorCode(error.error)
-					.replace(/\B[A-Z]/g, " $&")
-					.toLowerCase();
-				return E.left(
-					`${positionOf(text, error.offset)}: ${cause}. The file must be JSON in UTF-8; comments are fine.`,
-				);
+				const cause = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
+				const hint = "The file must be JSON in UTF-8; comments are fine.";
+				return E.left(`${positionOf(text, error.offset)}: ${cause.toLowerCase()}. ${hint}`);
 			}
 			const twice = repeatedKey(root) ?? repeatedKey(root && findNodeAtLocation(root, ["modelOverrides"]));
 			return twice
@@ -62,20 +56,20 @@ export const parseConfig = (text: string): DecodedConfig =>
 /** Adds and removes single items, so that comments inside the list survive. */
 function editList(text: string, list: Node, wanted: readonly string[]): string {
 	const items = list.children ?? [];
-	const code = stripComments(text, " ");
+	const scanner = createScanner(text, true);
+	const commaAfter = ({ offset, length }: Node): { offset: number; length: number }[] => {
+		scanner.setPosition(offset + length);
+		scanner.scan();
+		const comma = /^,( +(?="))?/.exec(text.slice(scanner.getTokenOffset()));
+		return comma ? [{ offset: scanner.getTokenOffset(), length: comma[0].length }] : [];
+	};
+	const dropped = items.filter((item) => !wanted.includes(item.value));
+	const lastKept = items.findLast((item) => wanted.includes(item.value));
+	// Other tools read this file too, and may refuse a trailing comma.
+	const dangling = lastKept && dropped.some((item) => commaAfter(item).length === 0) ? commaAfter(lastKept) : [];
 	const added = wanted.filter((value) => !items.some((item) => item.value === value));
-	const removals = items
-		.filter((item) => !wanted.includes(item.value))
-		.flatMap(({ offset, length }) => {
-			const comma = /^(\s*),/.exec(code.slice(offset + length))?.[1];
-			const before = code.lastIndexOf(",", offset);
-			const followsKept =
-				before > list.offset && wanted.includes(items.findLast((item) => item.offset < offset)?.value);
-			const commas = comma === undefined ? (followsKept ? [before] : []) : [offset + length + comma.length];
-			return [{ offset, length, content: "" }, ...commas.map((at) => ({ offset: at, length: 1, content: "" }))];
-		});
-	const staying = items.some((item) => wanted.includes(item.value));
-	const content = added.map((value) => JSON.stringify(value)).join(", ") + (staying && added.length > 0 ? ", " : "");
+	const content = [...added.map((value) => JSON.stringify(value)), ...(lastKept ? [""] : [])].join(", ");
+	const removals = [...dropped, ...dropped.flatMap(commaAfter), ...dangling].map((span) => ({ ...span, content: "" }));
 	return applyEdits(text, [{ offset: list.offset + 1, length: 0, content }, ...removals]);
 }
 
@@ -84,15 +78,18 @@ export function editConfig(text: string, { key, value }: Setting): E.Either<stri
 	return E.flatMap(parse(text), (root) => {
 		if (root && root.type !== "object") return E.left("The file does not hold an object.");
 		const eol = text.includes("\r\n") ? "\r\n" : "\n";
-		if (!root) return E.right(`${text}${text.trim() && eol}{${eol}\t"${key}": ${JSON.stringify(value)}${eol}}${eol}`);
+		const property = `"${key}": ${JSON.stringify(value)}`;
+		if (!root) return E.right(`${text}${text.trim() && eol}{${eol}\t${property}${eol}}${eol}`);
 		const old = findNodeAtLocation(root, [key]);
-		if (old && key === "keepTools") {
-			const isNames = old.type === "array" && old.children?.every((item) => item.type === "string");
-			return isNames ? E.right(editList(text, old, value)) : E.left("keepTools is not a list of strings.");
+		if (!old) {
+			// Going first, a new key cannot come between another key and its comment.
+			const offset = root.offset + 1;
+			const indent = /^\r?\n[ \t]*/.exec(text.slice(offset))?.[0] ?? "";
+			const content = `${indent}${property}${root.children?.length ? "," : ""}`;
+			return E.right(applyEdits(text, [{ offset, length: 0, content }]));
 		}
-		// Going first, a new key cannot come between another key and its comment.
-		const edits = modify(withoutBom(text), [key], value, { getInsertionIndex: () => 0 });
-		const indent = /^\r?\n[ \t]*/.exec(text.slice(root.offset + 1))?.[0] ?? "";
-		return E.right(applyEdits(text, old ? edits : edits.map((edit) => ({ ...edit, content: indent + edit.content }))));
+		if (key === "enabled") return E.right(applyEdits(text, [{ ...old, content: String(value) }]));
+		const isNames = old.type === "array" && old.children?.every((item) => item.type === "string");
+		return isNames ? E.right(editList(text, old, value)) : E.left("keepTools is not a list of strings.");
 	});
 }

@@ -1,6 +1,7 @@
 import * as E from "fp-ts/lib/Either.js";
 import * as t from "io-ts/lib/index.js";
-import { likelyKey, oneLine } from "./text.ts";
+import { DIALECTS } from "./dialects.ts";
+import { errorText, likelyKey, oneLine } from "./text.ts";
 import { DELEGATE } from "./tool.ts";
 
 /** A kind of value: how to check it, how to describe it to a person, and its JSON Schema. */
@@ -19,7 +20,7 @@ interface Key<Value> extends Kind<Value> {
 
 const FLAG: Kind<boolean> = { codec: t.boolean, expected: "true or false", schema: { type: "boolean" } };
 const WHOLE: Kind<number> = {
-	codec: t.refinement(t.number, (value) => Number.isSafeInteger(value) && value > 0),
+	codec: t.refinement(t.number, (value) => Number.isInteger(value) && value > 0),
 	expected: "a whole number above 0",
 	schema: { type: "integer", minimum: 1 },
 };
@@ -38,9 +39,9 @@ const listKind = (item: RegExp, expected: string): Kind<readonly string[]> => ({
 	expected,
 	schema: { type: "array", items: { type: "string", pattern: item.source } },
 });
-// "read, bash" and "Bash(rm:*)" would match nothing, and so block nothing.
+// "read, bash", "Bash(rm:*)", "bash." and full-width letters would match nothing, and so block nothing.
 const MATCHERS = listKind(
-	/^\s*([Ee][Xx][Tt]:.+|[^\s,;()]+\s*)$/,
+	/^\s*([Ee][Xx][Tt]:[^,;]+|[^\s,;()\uff00-\uffef]+(?<!\.)\s*)$/,
 	'a list with one matcher a string, such as ["read", "web_*"]',
 );
 const FOLDERS = listKind(/\S/, 'a list of folders, such as ["~/.claude/agents"]');
@@ -116,10 +117,11 @@ export const unreadableConfig = (text: string): DecodedConfig => ({
 });
 
 /** Checks one value, and words the failure with the path to the part that is wrong. */
-export const decodeValue = <Value>(name: string, kind: Kind<Value>, value: unknown): E.Either<string, Value> =>
+const decodeValue = (name: string, kind: Kind<unknown>, value: unknown): E.Either<string, unknown> =>
 	E.mapLeft(([error]: t.Errors) => {
-		const inner = typeof value === "object" && error?.value !== value ? `[${error?.context[1]?.key}]` : "";
-		return `${name}${inner} is ${oneLine(String(JSON.stringify(error?.value)), 60)}, but ${name} takes ${kind.expected}.`;
+		const inner = Object.is(error?.value, value) ? "" : `[${error?.context[1]?.key}]`;
+		const shown = E.getOrElse(() => "not JSON")(E.tryCatch(() => String(JSON.stringify(error?.value)), errorText));
+		return `${name}${inner} is ${oneLine(shown, 60)}, but ${name} takes ${kind.expected}.`;
 	})(kind.codec.decode(value));
 
 /** Reads a config from a plain value. A key that cannot be read keeps its default and is reported. */
@@ -136,12 +138,9 @@ export function decodeConfig(input: unknown): DecodedConfig {
 			else problems.push({ text: decoded.left, blocking: definition.restricts });
 			continue;
 		}
-		const meant = likelyKey(name, [...keys.keys()]);
-		const fix = meant ? `Did you mean "${meant}"?` : "It is ignored.";
-		problems.push({
-			text: `Unknown key "${oneLine(name, 60)}". ${fix}`,
-			blocking: !!meant && !!keys.get(meant)?.restricts,
-		});
+		const meant = likelyKey(name, DIALECTS.fields.blockTools) ? "childBlockedTools" : likelyKey(name, [...keys.keys()]);
+		const text = `Unknown key "${oneLine(name, 60)}". ${meant ? `Did you mean "${meant}"?` : "It is ignored."}`;
+		problems.push({ text, blocking: keys.get(meant ?? name)?.restricts === true });
 	}
 	return { config: config as Config, problems };
 }

@@ -5,12 +5,13 @@ export const DIALECTS = {
 		name: ["name"],
 		description: ["description"],
 		tools: ["tools", "allowedTools"],
-		blockTools: ["blockTools", "blockedTools", "excludeTools", "disallowedTools", "denyTools"],
+		blockTools: ["blockTools", "blockedTools", "excludeTools", "disallowedTools", "denyTools", "deniedTools"],
 		readonly: ["readonly"],
 		permission: ["permission", "permissions"],
 		permissionMode: ["permissionMode"],
 		hooks: ["hooks"],
 		extensions: ["extensions"],
+		isolated: ["isolated", "excludeExtensions"],
 		model: ["model"],
 		thinking: ["thinking", "thinkingLevel", "reasoningEffort", "effort"],
 		maxTurns: ["maxTurns", "maxSteps", "steps"],
@@ -34,6 +35,8 @@ export const DIALECTS = {
 		edit: ["edit", "write"],
 		external_directory: ["read", "edit", "write", "bash", "grep", "find", "ls"],
 	},
+	/** Values of `permissionMode` that take no tool away. */
+	openModes: ["default", "acceptEdits", "auto", "dontAsk", "bypassPermissions"],
 	/** Model names that mean "one of this family, if there is one". */
 	modelFamilies: ["sonnet", "opus", "haiku"],
 } as const;

@@ -12,8 +12,9 @@ export interface Fleet {
 	readonly problems: readonly string[];
 }
 
+/** Documents go by capitals, so that `changelog.md` and `readme-writer.md` can be agents. */
 export const isAgentFileName = (name: string): boolean =>
-	/\.md$/i.test(name) && !/^(\.|(readme|changelog|license|contributing|agents|claude)\.)/i.test(name);
+	/\.md$/i.test(name) && !/^([Rr]eadme\.|(README|CHANGELOG|LICENSE|CONTRIBUTING|AGENTS|CLAUDE)[._-])/.test(name);
 
 /**
  * Picks one file for each name, from files in order of precedence. A bad file still holds its name: falling back to
@@ -21,8 +22,9 @@ export const isAgentFileName = (name: string): boolean =>
  */
 export function assembleFleet(files: readonly AgentFile[], otherProblems: readonly string[] = []): Fleet {
 	const groups = [...Map.groupBy(files, (file) => fold(file.agent ? file.agent.name : file.name)).values()];
-	const shadows = new Map(groups.map(([first, ...rest]) => [first?.file ?? "", rest.map(({ file }) => file)]));
-	const winners = groups.flatMap(([first]) => first?.agent ?? []).sort(byName);
+	const ranked = groups as [AgentFile, ...AgentFile[]][];
+	const shadows = new Map(ranked.map(([first, ...rest]) => [first.file, rest.map(({ file }) => file)]));
+	const winners = ranked.flatMap(([first]) => first.agent ?? []).sort(byName);
 	const skipped = files.flatMap(({ file, error }) => {
 		const hidden = shadows.get(file)?.[0];
 		return error ? `Skipped ${file}: ${error}${hidden ? ` Until it is fixed, ${hidden} stays off too.` : ""}` : [];
@@ -35,15 +37,6 @@ export function assembleFleet(files: readonly AgentFile[], otherProblems: readon
 	};
 }
 
-export interface TrustFacts {
-	/** pi's own verdict. It is also true where pi found nothing to ask about, and pi does not ask about agents. */
-	readonly piTrusts: boolean;
-	/** Whether a person decided: pi had reason to ask, or there is a saved decision, a flag or a setting. */
-	readonly decided: boolean;
-}
-
-/** Why a project's agent folders are not read, if they are not. */
-export const distrust = ({ piTrusts, decided }: TrustFacts, folder: string): string | undefined =>
-	piTrusts && decided
-		? undefined
-		: `${folder} is not read, because you have not trusted this project. Use /trust and restart, or pass --approve.`;
+/** Why a project's agent folders are not read. */
+export const distrusted = (folder: string): string =>
+	`${folder} is not read, because you have not trusted this project. Use /trust and restart, or pass --approve.`;

@@ -27,12 +27,10 @@ export function chooseModel(
 ): E.Either<string, ModelChoice> {
 	const override = Object.entries(config.modelOverrides).find(([name]) => fold(name.trim()) === fold(agent.name))?.[1];
 	const name = (asked ?? override ?? agent.model ?? "").trim();
-	const [base = "", suffix] = fold(name).split(":");
+	const level = THINKING_LEVELS.find((candidate) => fold(name).endsWith(`:${candidate}`));
+	const base = fold(level ? name.slice(0, name.lastIndexOf(":")) : name);
 	const thinking = agent.thinking ?? models.parent.thinking;
-	const inherited = {
-		model: models.parent.model,
-		thinking: THINKING_LEVELS.find((level) => level === suffix) ?? thinking,
-	};
+	const inherited = { model: models.parent.model, thinking: level ?? thinking };
 	if (base === "" || base === "inherit") return E.right(inherited);
 
 	const isFamily = DIALECTS.modelFamilies.some((family) => family === base);
@@ -44,6 +42,6 @@ export function chooseModel(
 		return E.right({ ...inherited, note: `no ${base} model is available, so it runs on ${inherited.model}` });
 	}
 	const cause = typeof found === "string" ? found : `There are no credentials for ${found.model}.`;
-	const fix = asked === undefined ? ` Change it in the agent's file or with modelOverrides.` : "";
+	const fix = asked === undefined ? " Change it in the agent's file or with modelOverrides." : "";
 	return E.left(`Model "${oneLine(name)}" for ${agent.name} is not available. ${cause}${fix}`);
 }

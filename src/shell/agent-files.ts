@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
 	CONFIG_DIR_NAME,
@@ -10,7 +10,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { decodeAgent, MAX_AGENT_BYTES, nameOfFile, TOO_LARGE } from "../core/agent.ts";
 import type { Config } from "../core/config.ts";
-import { type AgentFile, assembleFleet, distrust, type Fleet, isAgentFileName } from "../core/fleet.ts";
+import { type AgentFile, assembleFleet, distrusted, type Fleet, isAgentFileName } from "../core/fleet.ts";
 import { errorText } from "../core/text.ts";
 import type { Parent } from "./parent.ts";
 import { ancestorsOf, attempt, expandPath, readText } from "./paths.ts";
@@ -26,14 +26,15 @@ function projectFolders({ ctx, pi }: Parent, problems: string[]): string[] {
 		.map((folder) => join(folder, CONFIG_DIR_NAME, "agents"))
 		.filter(existsSync);
 	if (!folders[0]) return [];
+	// pi trusts a project where it finds nothing to ask about, and it does not ask about agents.
 	const decided =
 		hasTrustRequiringProjectResources(ctx.cwd) ||
-		parseArgs(process.argv.slice(2)).projectTrustOverride === true ||
-		pi.getSettings().defaultProjectTrust === "always" ||
-		attempt(() => new ProjectTrustStore(getAgentDir()).get(ctx.cwd)) === true;
-	const why = distrust({ piTrusts: ctx.isProjectTrusted(), decided }, folders[0]);
-	if (why) problems.push(why);
-	return why ? [] : folders;
+		parseArgs(process.argv.slice(2)).projectTrustOverride ||
+		(attempt(() => new ProjectTrustStore(getAgentDir()).get(ctx.cwd)) ??
+			pi.getSettings().defaultProjectTrust === "always");
+	if (decided && ctx.isProjectTrusted()) return folders;
+	problems.push(distrusted(folders[0]));
+	return [];
 }
 
 /** Breadth first, so that of two files with one name the shallower wins. `seen` stops link loops and repeats. */
@@ -41,11 +42,11 @@ function readFolder(root: string, seen: Set<string>, problems: string[]): AgentF
 	const files: AgentFile[] = [];
 	const paths = [root];
 	for (const path of paths) {
-		const isAgent = path !== root && isAgentFileName(path.replace(/^.*[\\/]/s, ""));
+		const isAgent = path !== root && isAgentFileName(basename(path));
 		try {
 			const stats = statSync(path, { bigint: true });
-			if (seen.size === seen.add(`${stats.dev}:${stats.ino}`).size) continue;
 			if (stats.isDirectory() || path === root) {
+				if (seen.size === seen.add(`${stats.dev}:${stats.ino}`).size) continue;
 				const names = readdirSync(path).filter((name) => !name.startsWith(".") && name !== "node_modules");
 				if (paths.length + names.length > MAX_ENTRIES) throw new Error(`${root} holds over ${MAX_ENTRIES} entries.`);
 				paths.push(...names.sort().map((name) => join(path, name)));
