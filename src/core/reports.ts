@@ -104,6 +104,7 @@ export interface Checkup {
 /** What the user should fix. */
 export function faults({ situation, fleet, problems, models }: Checkup): string[] {
 	const { config } = situation;
+	const choices = fleet.agents.map((agent) => chooseModel(agent, config, models));
 	const strangers = Object.keys(config.modelOverrides).filter(
 		(name) => !findAgent([...fleet.agents, ...fleet.disabled], name),
 	);
@@ -111,12 +112,7 @@ export function faults({ situation, fleet, problems, models }: Checkup): string[
 		...problems.map(({ text, blocking }) => (blocking ? `${text} Nothing is delegated until this is fixed.` : text)),
 		...fleet.problems,
 		...strangers.map((name) => `modelOverrides names "${oneLine(name)}", which is not an agent.`),
-		...fleet.agents.flatMap((agent) =>
-			E.match(
-				(error: string) => [error],
-				() => [],
-			)(chooseModel(agent, config, models)),
-		),
+		...choices.filter(E.isLeft).map(({ left }) => left),
 	];
 }
 

@@ -59,7 +59,7 @@ function decodeRequest(input: unknown): E.Either<string, Request> {
 	const decoded = Request.decode(withoutPlaceholders(input) ?? {});
 	if (E.isLeft(decoded)) {
 		const context = decoded.left[0]?.context ?? [];
-		const path = context.flatMap(({ key }) => key || []).join(".") || "The arguments";
+		const path = context.flatMap(({ key }) => key || []).join(".") || "The input";
 		return E.left(`${path} has the wrong type. Follow the schema.`);
 	}
 	const request = decoded.right;
@@ -98,15 +98,7 @@ function planTask(step: Step, context: RequestContext): E.Either<string, Task> {
 	};
 	return pipe(
 		chooseModel(agent, config, models, step.model),
-		E.map(({ model, thinking, note }) => ({
-			agent: agent.name,
-			task,
-			verify,
-			limits,
-			model,
-			thinking,
-			notes: note ? [note] : [],
-		})),
+		E.map(({ note, ...choice }) => ({ agent: agent.name, task, verify, limits, ...choice, notes: note ? [note] : [] })),
 	);
 }
 
@@ -153,12 +145,8 @@ function planFollowUp(run: Run, request: Request, context: RequestContext): E.Ei
 			// The brief of a run that never started is in no context yet.
 			const brief = run.startedAt === undefined ? `${run.task}\n\n${task}` : task;
 			const thinking = model ? planned.thinking : run.thinking;
-			return {
-				type: "submit",
-				tasks: [{ ...planned, task: brief, thinking, continues: contextOf(run) }],
-				chain: false,
-				background,
-			};
+			const continuation = { ...planned, task: brief, thinking, continues: contextOf(run) };
+			return { type: "submit", tasks: [continuation], chain: false, background };
 		}),
 	);
 }

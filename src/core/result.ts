@@ -59,14 +59,8 @@ export function formatResult({ runs, repeats }: Report): Result {
 	const roomy = byteLength(render(receiptOf, () => "")) < budget * 0.8;
 	const receipt = roomy ? receiptOf : (run: Run): string => inert(headline(run, 40));
 	const share = fairShare(answers.map(byteLength), budget - byteLength(render(receipt, () => "")));
-	return {
-		...result,
-		text: clip(
-			render(receipt, (text) => clip(text, share)),
-			budget,
-		),
-		overflow: whole,
-	};
+	const cut = render(receipt, (text) => clip(text, share));
+	return { ...result, text: clip(cut, budget), overflow: whole };
 }
 
 export const withOverflowNote = (text: string, saved: { file: string } | { error: string }): string =>

@@ -68,6 +68,7 @@ type RunsStep = Step<Runs, RunsEffect>;
 export const MAX_WAITING = 256;
 /** How long a result waits for others that are about to finish. */
 const GATHER_MS = 200;
+const NO_FACTS = { toolCalls: 0, tokens: 0, cost: 0, commands: NONE, blocked: NONE, checks: 0, checkPassed: false };
 
 export const noRuns = (maxConcurrency: number): Runs => ({
 	maxConcurrency,
@@ -95,20 +96,16 @@ function update(state: Runs, ids: readonly string[], change: (live: LiveRun) => 
 	return { state: { ...state, live: steps.map((step) => step.state) }, effects: steps.flatMap((step) => step.effects) };
 }
 
+const record = (run: Run): RunsEffect => ({ type: "record", run });
+
 const cancel = (state: Runs, ids: readonly string[], reason: string): RunsStep =>
 	update(state, ids, (live) => end(live, { status: "cancelled", reason }));
 
 function retire(state: Runs, live: LiveRun, ending: Ending, at: number, change: Partial<Run> = {}): RunsStep {
 	const run = { ...live.run, ...change, ...ending, endedAt: at };
-	return {
-		state: {
-			...state,
-			live: state.live.filter((other) => other !== live),
-			ended: [...state.ended, run],
-			owed: [...state.owed, run],
-		},
-		effects: [{ type: "record", run }],
-	};
+	const others = state.live.filter((other) => other !== live);
+	const next = { ...state, live: others, ended: [...state.ended, run], owed: [...state.owed, run] };
+	return { state: next, effects: [record(run)] };
 }
 
 /** Starts or drops one queued run, if it is time to. */
@@ -130,16 +127,10 @@ function dequeue(state: Runs, live: LiveRun, hasRoom: boolean, at: number): Runs
 function reply(state: Runs, { call, ids }: Call): RunsStep {
 	const runs = ids.flatMap((id) => findRun(state, id) ?? []);
 	const fresh = new Set(state.owed.map(({ id }) => id));
-	return {
-		state: {
-			...state,
-			owed: state.owed.filter(({ id }) => !ids.includes(id)),
-			calls: state.calls.filter((other) => other.call !== call),
-		},
-		effects: [
-			{ type: "reply", call, runs, repeats: runs.flatMap((run) => (isLive(run) || fresh.has(run.id) ? [] : run.id)) },
-		],
-	};
+	const repeats = runs.flatMap((run) => (isLive(run) || fresh.has(run.id) ? [] : run.id));
+	const owed = state.owed.filter(({ id }) => !ids.includes(id));
+	const calls = state.calls.filter((other) => other.call !== call);
+	return { state: { ...state, owed, calls }, effects: [{ type: "reply", call, runs, repeats }] };
 }
 
 /** Does all that has become possible: starts queued runs, then returns the calls that have nothing left to wait for. */
@@ -164,10 +155,8 @@ function settle(first: RunsStep, at: number): RunsStep {
 	return { state, effects };
 }
 
-function submit(
-	state: Runs,
-	{ call, tasks, chain, background = false, at }: RunsEvent & { type: "submitted" },
-): RunsStep {
+function submit(state: Runs, event: RunsEvent & { type: "submitted" }): RunsStep {
+	const { call, tasks, chain, background = false, at } = event;
 	const running = state.live.filter(({ run }) => run.status === "running").length;
 	const starting = Math.max(0, Math.min(state.maxConcurrency - running, chain ? 1 : tasks.length));
 	if (state.live.length - running + tasks.length - starting > MAX_WAITING) {
@@ -176,18 +165,8 @@ function submit(
 	}
 	const added = tasks.map((task, index): LiveRun => {
 		const id = state.nextId + index;
-		const facts = {
-			answer: "",
-			toolCalls: 0,
-			tokens: 0,
-			cost: 0,
-			commands: NONE,
-			blocked: NONE,
-			checks: 0,
-			checkPassed: false,
-		};
 		const after = chain && index > 0 ? String(id - 1) : undefined;
-		const run: Run = { ...task, ...facts, id: String(id), status: "queued", background, after };
+		const run: Run = { ...task, ...NO_FACTS, id: String(id), status: "queued", answer: "", background, after };
 		return { run, turns: 0, activity: [], steers: [], claims: [], approvals: [] };
 	});
 	const next = {
@@ -200,10 +179,7 @@ function submit(
 	const step = settle({ state: next, effects: [] }, at);
 	// A run that starts is recorded when it opens. One that waits must survive a crash too.
 	const waiting = step.state.live.filter(({ run }) => run.status === "queued" && Number(run.id) >= state.nextId);
-	return {
-		state: step.state,
-		effects: [...waiting.map(({ run }): RunsEffect => ({ type: "record", run })), ...step.effects],
-	};
+	return { state: step.state, effects: [...waiting.map(({ run }) => record(run)), ...step.effects] };
 }
 
 /** The given runs with the steps before or after them in their chains. */
@@ -231,14 +207,10 @@ export function reduceRuns(state: Runs, event: RunsEvent): RunsStep {
 	switch (event.type) {
 		case "submitted":
 			return submit(state, event);
-		case "awaited":
-			return settle(
-				{
-					state: { ...state, calls: [...state.calls, { call: event.call, ids: event.ids, owns: false }] },
-					effects: [],
-				},
-				at,
-			);
+		case "awaited": {
+			const calls = [...state.calls, { call: event.call, ids: event.ids, owns: false }];
+			return settle({ state: { ...state, calls }, effects: [] }, at);
+		}
 		case "interrupted": {
 			const call = state.calls.find((candidate) => candidate.call === event.call);
 			if (!call?.owns) return call ? reply(state, call) : { state, effects: [] };
@@ -257,7 +229,7 @@ export function reduceRuns(state: Runs, event: RunsEvent): RunsStep {
 		case "opened":
 			return update(state, [event.id], (live) => {
 				const run = { ...live.run, transcript: event.transcript };
-				return { state: { ...live, run }, effects: [{ type: "record", run }] };
+				return { state: { ...live, run }, effects: [record(run)] };
 			});
 		case "progressed":
 			return update(state, [event.id], (live) => advance(live, event.progress, at));
@@ -272,7 +244,7 @@ export function reduceRuns(state: Runs, event: RunsEvent): RunsStep {
 			const mark = (runs: readonly Run[]): Run[] =>
 				runs.map((run) => (run.id === event.id ? { ...run, undone: true } : run));
 			const ended = mark(state.ended);
-			const effects = ended.filter(({ id }) => id === event.id).map((run): RunsEffect => ({ type: "record", run }));
+			const effects = ended.filter(({ id }) => id === event.id).map(record);
 			return { state: { ...state, ended, owed: mark(state.owed) }, effects };
 		}
 		case "ticked":

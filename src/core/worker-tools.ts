@@ -11,7 +11,11 @@ export function permits(agent: Agent, config: Config): (tool: Tool) => boolean {
 	return (tool) => {
 		const matcher = listed(tool);
 		if (!matcher || blocked(tool)) return false;
-		return !agent.readOnly || onlyReads(tool) || (isExactName(matcher, tool) && !PI_HOST.builtins.includes(tool.name));
+		return (
+			!agent.readOnly ||
+			onlyReads(tool) ||
+			(isExactName(matcher, tool) && !tool.builtin && !PI_HOST.builtins.includes(tool.name))
+		);
 	};
 }
 
@@ -34,6 +38,10 @@ export function workerTools(agent: Agent, config: Config, tools: readonly Tool[]
 		.filter((tool) => tool.enabled || (lendsSearch && tool.builtin && SEARCH_TOOLS.includes(tool.name)))
 		.map((tool) => (tool.scriptOnly && declaresAll ? { ...tool, scriptOnly: false } : tool));
 }
+
+/** The granted tools that the worker's model has a way to call. */
+export const reachable = (granted: readonly Tool[]): readonly Tool[] =>
+	granted.some(({ name }) => GATEWAY_TOOLS.includes(name)) ? granted : granted.filter((tool) => !tool.scriptOnly);
 
 /** The config after a re-read. Runs that are already under way stay barred from what an unreadable file barred. */
 export const keepingBars = (before: Config, { config, problems }: DecodedConfig): Config =>

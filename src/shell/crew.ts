@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Usage } from "@earendil-works/pi-ai";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Agent } from "../core/agent.ts";
+import type { Situation } from "../core/projection.ts";
 import { findAgent } from "../core/request.ts";
 import type { Run } from "../core/run.ts";
 import type { Progress, WorkerEffect } from "../core/run-progress.ts";
@@ -15,6 +16,7 @@ import type { Dialogs } from "./dialogs.ts";
 import type { Engagement } from "./engagement.ts";
 import type { Journal } from "./journal.ts";
 import type { Parent } from "./parent.ts";
+import { lastResult } from "./store.ts";
 import { createTranscripts, type Transcripts } from "./transcript.ts";
 import { createUndoStore, type UndoStore } from "./undo-store.ts";
 import { createWatcher, type Watcher } from "./watcher.ts";
@@ -79,10 +81,8 @@ export function createCrew({ parent, engagement, dialogs, runs, journal }: Needs
 			report({ type: "spent", tokens: usage.totalTokens, cost: usage.cost.total });
 			journal.usage({ kind: "delegate", provider, model, usage, note: `run ${id}` });
 		}
-		function granted(): Tool[] {
-			const { config, tools } = engagement.situation();
-			return agent ? workerTools(agent, config, tools) : [];
-		}
+		const toolsIn = lastResult(({ config, tools }: Situation) => (agent ? workerTools(agent, config, tools) : []));
+		const granted = (): Tool[] => toolsIn(engagement.situation());
 		const borrower: Borrower = {
 			id,
 			report,

@@ -12,7 +12,7 @@ import type { ConfigSource } from "./config-file.ts";
 import { modelsOf } from "./models.ts";
 import { notify, type Parent } from "./parent.ts";
 import { createRegistry } from "./registry.ts";
-import { createStore } from "./store.ts";
+import { createStore, lastResult } from "./store.ts";
 
 export interface Engagement {
 	/** Resolves when any save that the event causes has ended. */
@@ -38,7 +38,7 @@ export interface Sources {
 export function createEngagement(parent: Parent, sources: Sources, onChange: () => void): Engagement {
 	const { pi, ctx } = parent;
 	const { unsaved } = sources.config;
-	const listTools = createRegistry(pi);
+	const listTools = createRegistry(parent);
 	const load = (): DecodedConfig => {
 		const { config, problems } = sources.config.load();
 		return { config: { ...config, ...Object.fromEntries(unsaved) }, problems };
@@ -46,7 +46,7 @@ export function createEngagement(parent: Parent, sources: Sources, onChange: () 
 	let loaded = load();
 	let fleet = sources.fleet(parent, loaded.config);
 	let saving = Promise.resolve();
-	let projected: { of: Situation; projection: Projection } | undefined;
+	const projected = lastResult(project);
 
 	function perform(effect: EngagementEffect): void {
 		if (effect.type === "notify") notify(ctx, effect.text, effect.level);
@@ -89,10 +89,7 @@ export function createEngagement(parent: Parent, sources: Sources, onChange: () 
 		dispatch,
 		situation,
 		preview: (activeNames) => ({ ...store.state, tools: listTools(activeNames) }),
-		projection() {
-			if (projected?.of !== store.state) projected = { of: store.state, projection: project(store.state) };
-			return projected.projection;
-		},
+		projection: () => projected(store.state),
 		fleet: () => fleet.agents,
 		checkup: () => ({ situation: situation(), fleet, problems: loaded.problems, models: modelsOf(parent) }),
 		refresh(withAgents = false) {

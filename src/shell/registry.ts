@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
-import type { ExtensionAPI, SourceInfo } from "@earendil-works/pi-coding-agent";
+import type { SourceInfo } from "@earendil-works/pi-coding-agent";
 import * as t from "io-ts/lib/index.js";
 import { delegateDeclaration } from "../core/declaration.ts";
 import { ownerIds } from "../core/owner.ts";
 import { DELEGATE, type Tool } from "../core/tool.ts";
+import type { Parent } from "./parent.ts";
 import { ancestorsOf, attempt } from "./paths.ts";
 
 const PackageJson = t.partial({ name: t.string, pi: t.partial({ extensions: t.array(t.string) }) });
@@ -25,24 +25,29 @@ function ownerOf({ source, path, origin, baseDir }: SourceInfo): string[] {
 	return ownerIds({ source, path, packageDir, packageName: packageDir && packageAt(packageDir)?.name });
 }
 
+const FACTS = ["name", "description", "owner", "enabled", "scriptOnly", "modelOnly", "readOnly"] as const;
+
 /** Returns a function that lists pi's tools for the core. It gives the same array for as long as nothing changes. */
-export function createRegistry(pi: ExtensionAPI): (activeNames?: readonly string[]) => readonly Tool[] {
+export function createRegistry({ pi, session }: Parent): (activeNames?: readonly string[]) => readonly Tool[] {
 	const owners = new Map<string, string[]>();
 	let last: readonly Tool[] = [];
-	return (activeNames = pi.getActiveTools()) => {
-		const active = new Set(activeNames);
+	let listedFor: unknown;
+
+	function list(active: ReadonlySet<string>): readonly Tool[] {
 		const scriptsOnly = active.has("codemode") && pi.getSettings().codemode?.mode === "only";
 		const tools = pi
 			.getAllTools()
-			.flatMap(({ name, description, parameters, exposure, annotations, sourceInfo }): Tool | [] => {
-				if (exposure === "hidden" || (name === DELEGATE && parameters !== delegateDeclaration.parameters)) return [];
-				const owner = owners.get(sourceInfo.path) ?? ownerOf(sourceInfo);
-				owners.set(sourceInfo.path, owner);
+			.filter(
+				({ name, parameters, exposure }) =>
+					exposure !== "hidden" && (name !== DELEGATE || parameters === delegateDeclaration.parameters),
+			)
+			.map(({ name, description, exposure, annotations, sourceInfo }): Tool => {
+				if (!owners.has(sourceInfo.path)) owners.set(sourceInfo.path, ownerOf(sourceInfo));
 				const alwaysCallable = exposure === "codemode" || exposure === "deferred";
 				return {
 					name,
 					description,
-					owner,
+					owner: owners.get(sourceInfo.path),
 					enabled: alwaysCallable || active.has(name),
 					builtin: sourceInfo.source === "builtin",
 					scriptOnly: alwaysCallable ? !active.has(name) : scriptsOnly && exposure === "direct",
@@ -50,7 +55,17 @@ export function createRegistry(pi: ExtensionAPI): (activeNames?: readonly string
 					readOnly: annotations?.readOnlyHint,
 				};
 			});
-		if (!isDeepStrictEqual(tools, last)) last = tools;
+		const same =
+			tools.length === last.length &&
+			tools.every((tool, index) => FACTS.every((fact) => tool[fact] === last[index]?.[fact]));
+		return same ? last : tools;
+	}
+
+	return (activeNames) => {
+		if (activeNames) return list(new Set(activeNames));
+		// pi replaces this array whenever a tool is registered or switched.
+		if (listedFor !== session.state.tools) last = list(new Set(pi.getActiveTools()));
+		listedFor = session.state.tools;
 		return last;
 	};
 }

@@ -29,3 +29,12 @@ export function createStore<State, Event, Effect>(
 	};
 	return store;
 }
+
+/** Derives something from a state, again only when the state is a new one. */
+export function lastResult<State, Result>(derive: (state: State) => Result): (state: State) => Result {
+	let last: { state: State; result: Result } | undefined;
+	return (state) => {
+		if (!last || last.state !== state) last = { state, result: derive(state) };
+		return last.result;
+	};
+}

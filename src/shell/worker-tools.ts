@@ -8,6 +8,7 @@ import {
 	type ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { GATEWAY_TOOLS, SEARCH_TOOLS, type Tool } from "../core/tool.ts";
+import { reachable } from "../core/worker-tools.ts";
 import type { Call } from "./borrow.ts";
 import type { Outcome } from "./guarded.ts";
 import type { Parent } from "./parent.ts";
@@ -84,7 +85,7 @@ export function lendTools(
 	}
 
 	function sync(): void {
-		const tools = toolbox.granted();
+		const tools = reachable(toolbox.granted());
 		const signature = tools.map(({ name, scriptOnly }) => `${name} ${scriptOnly}`).join();
 		if (signature === lent) return;
 		const { sourceInfo } = extension;

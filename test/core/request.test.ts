@@ -69,7 +69,7 @@ test("a chain is verified after its last step only", () => {
 test.each([
 	[undefined, "Give exactly one of task, tasks and chain, or an action."],
 	[{ ...WORK, tasks: [WORK] }, "Give exactly one of task, tasks and chain, or an action."],
-	["work", "The arguments has the wrong type. Follow the schema."],
+	["work", "The input has the wrong type. Follow the schema."],
 	[{ tasks: [WORK, { task: 1 }] }, "tasks.1.task has the wrong type. Follow the schema."],
 	[{ ...WORK, cwd: "/" }, 'There is no field "cwd" there. Follow the schema.'],
 	[{ tasks: [{ ...WORK, background: true }] }, 'There is no field "background" there. Follow the schema.'],

@@ -162,3 +162,10 @@ test("wide characters fit at every width from 1 up", () => {
 	const tooWide = (width: number) => widget(state, width).some((text) => screenOf(width).measure(text) > width);
 	expect(times(80, (index) => index + 1).filter(tooWide)).toEqual([]);
 });
+
+test.fails("tasks that differ in two places all get different titles", () => {
+	const tasks = ["cart", "mail"].flatMap((name) =>
+		["security", "speed"].map((aim) => `${OPENING}${name}/index.ts and report on its ${aim}`),
+	);
+	expect(new Set(titles(80, ...tasks)).size).toBe(4);
+});

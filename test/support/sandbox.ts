@@ -48,7 +48,7 @@ export function createSandbox(url, { files = {}, home = {}, settings = {} } = {}
 		env,
 		git,
 		commitAll: (folder = ".") => {
-			for (const args of [["init"], ["add", "-A"], ["commit", "--allow-empty", "-m", "all"]])
+			for (const args of [["init"], ["add", "-A"], ["commit", "--allow-empty", "-qm", "all"]])
 				git("-C", folder, ...args);
 		},
 		write: (more) => writeFiles(cwd, more),
