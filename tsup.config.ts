@@ -29,7 +29,8 @@ export default [
 		format: "cjs",
 		dts: false,
 		shims: true,
-		banner: { js: "module.exports = (require, module) => {" },
-		footer: { js: "return module.exports;\n};" },
+		// The parentheses make V8 compile the body at once, which puts it in Node's compile cache.
+		banner: { js: "module.exports = (function (require, module) {" },
+		footer: { js: "return module.exports;\n});" },
 	},
 ] satisfies Options[];

@@ -4,7 +4,6 @@ import {
 	describeFleet,
 	formatResult,
 	type Models,
-	NO_CHANGES,
 	noRuns,
 	type Progress,
 	planRequest,
@@ -18,8 +17,6 @@ import {
 } from "pi-orchestrator";
 
 const MODELS: Models = { parent: { model: "default" }, find: () => "This harness has one model." };
-// Without a caveat, a receipt would say that no files changed.
-const UNTRACKED = { ...NO_CHANGES, caveat: "this harness does not track file changes" };
 
 /** Gives a function that declares `delegate` for the current situation. Every call blocks until its runs end. */
 export function createDelegate(model: LanguageModel, situation: () => Situation, toolbox: () => ToolSet): () => Tool {
@@ -35,7 +32,7 @@ export function createDelegate(model: LanguageModel, situation: () => Situation,
 
 	function perform(effect: RunsEffect): void {
 		if (effect.type === "start") void work(effect.run);
-		if (effect.type === "close") send({ type: "closed", id: effect.id, changes: UNTRACKED, at: Date.now() });
+		if (effect.type === "close") send({ type: "closed", id: effect.id, at: Date.now() });
 		if (effect.type === "reply") replies.get(effect.call)?.(formatResult(effect).text);
 		if (effect.type === "refuse") replies.get(effect.call)?.(effect.reason);
 	}

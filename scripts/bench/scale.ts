@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { defaultConfig, gate, noRuns, project, reduceRuns } from "../../dist/index.js";
 import { widgetLines } from "../../src/core/widget.ts";
 import { screenOf } from "../../src/shell/screen.ts";
-import { startRpc, until } from "../../test/support/rpc.ts";
+import { startRpc } from "../../test/support/rpc.ts";
 import { createSandbox, ROOT } from "../../test/support/sandbox.ts";
 import { call, startModel } from "../../test/support/scripted-model.ts";
 import { openTerminal } from "../../test/support/terminal.ts";
@@ -143,7 +143,7 @@ async function view(runs, megabytes) {
 			users[0] === "Task number 0" && turn === 0 ? { text: long, ...call("read", { path: "a" }) } : "done";
 		await withPi(box, OURS, (pi) => pi.prompt("go"));
 		const terminal = openTerminal(box, [...OURS, "--continue"], 100, 35);
-		const press = (key, pattern) => timeOnce(() => terminal.press(key) || until(() => pattern.test(terminal.screen())));
+		const press = (key, pattern) => timeOnce(() => terminal.press(key) || terminal.see(pattern));
 		try {
 			await terminal.see(/Noted.*orchestrator: engaged/s);
 			const opening = await sample(5, async () => {

@@ -23,7 +23,7 @@ const PERMISSIONS = new Map(Object.entries(DIALECTS.permissions).map(([key, tool
 const Item = t.union([t.string, t.record(t.string, t.string)]);
 const Items = t.union([Item, t.array(Item)]);
 const TOKEN = /[^\s,;()]+(?: ?\([^()]*\))?|[()]/g;
-const NAME = /^((?:ext:@?|mcp:)?[\p{L}\p{N}_*?](?:[\p{L}\p{M}\p{N}_*?./-]*[\p{L}\p{M}\p{N}_*?])?) ?(\(.*\))?$/isu;
+const NAME = /^((?:[Ee][Xx][Tt]:@?|[Mm][Cc][Pp]:)?(?![./-])[\p{L}\p{M}\p{N}_*?./-]+(?<![./-])) ?(\(.*\))?$/su;
 // Taken as names, "all except bash" would grant bash, and "blockTools: true" would deny nothing.
 const PROSE = /^(except|excluding|but|not?|never|without|minus|true|yes)$/i;
 const Verdict = t.refinement(t.string, (verdict) => /^(allow|ask|deny)$/i.test(verdict));

@@ -54,8 +54,8 @@ export function describeFleet(
 	const steady = tools.filter(({ name }) => STEADY_TOOLS.has(name));
 	const items = fleet.toSorted(byName).map((agent) => {
 		const tag = ability(workerTools(agent, config, steady));
-		const namesOthers = !agent.readOnly && (agent.tools?.some((name) => !STEADY_TOOLS.has(name)) ?? true);
-		const vague = namesOthers && ["no tools", "looks only"].includes(tag);
+		const namesOthers = agent.tools?.some((name) => !STEADY_TOOLS.has(name)) ?? true;
+		const vague = namesOthers && (tag === "no tools" || (tag === "looks only" && !agent.readOnly));
 		return { name: agent.name, tag: vague ? undefined : tag, about: agent.description };
 	});
 	return `Agents:\n${listWithin(items, bytes, 'For details use action "status", with search words in agent.')}`;

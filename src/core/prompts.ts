@@ -4,7 +4,7 @@ export const POLICY_SECTION = "orchestrator";
 /** The sections in which pi describes tools that only its gateway tools reach. */
 export const GATEWAY_SECTIONS: readonly string[] = ["codemode", "mcp_servers"];
 
-const FRAME = "You work alone and cannot ask questions. Only your final message reaches whoever gave you the task.";
+const FRAME = "You work alone and cannot ask questions. Only your final message is passed on.";
 
 export const workerPreamble = (agent: Agent, userPrompt: string | undefined): string =>
 	[userPrompt, agent.prompt, FRAME].filter(Boolean).join("\n\n");

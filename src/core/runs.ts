@@ -1,5 +1,5 @@
 import type { Step } from "./engagement.ts";
-import { type Changes, type Ending, isLive, type LiveRun, NONE, type Run, type Task } from "./run.ts";
+import { type Changes, type Ending, isLive, type LiveRun, NO_CHANGES, NONE, type Run, type Task } from "./run.ts";
 import { advance, checkStall, end, type Progress, type WorkerEffect } from "./run-progress.ts";
 import { count } from "./text.ts";
 
@@ -40,6 +40,7 @@ export type RunsEvent = { readonly at: number } & (
 	| { readonly type: "backgrounded"; readonly id: string }
 	| { readonly type: "opened"; readonly id: string; readonly transcript?: string }
 	| { readonly type: "progressed"; readonly id: string; readonly progress: Progress }
+	/** Without `changes`, the receipt says that they were not tracked. */
 	| { readonly type: "closed"; readonly id: string; readonly changes?: Changes; readonly note?: string }
 	| { readonly type: "undone"; readonly id: string }
 	| { readonly type: "ticked" }
@@ -68,6 +69,7 @@ type RunsStep = Step<Runs, RunsEffect>;
 export const MAX_WAITING = 256;
 /** How long a result waits for others that are about to finish. */
 const GATHER_MS = 200;
+const UNTRACKED: Changes = { ...NO_CHANGES, caveat: "file changes were not tracked" };
 const NO_FACTS = { toolCalls: 0, tokens: 0, cost: 0, commands: NONE, blocked: NONE, checks: 0, checkPassed: false };
 
 export const noRuns = (maxConcurrency: number): Runs => ({
@@ -238,7 +240,7 @@ export function reduceRuns(state: Runs, event: RunsEvent): RunsStep {
 			if (!live?.ending) return { state, effects: [] };
 			const unheard = live.steers.length > 0 ? [`${count(live.steers.length, "message")} never reached it`] : [];
 			const notes = [...(live.run.notes ?? []), ...unheard, ...(event.note ? [event.note] : [])];
-			return settle(retire(state, live, live.ending, at, { changes: event.changes, notes }), at);
+			return settle(retire(state, live, live.ending, at, { changes: event.changes ?? UNTRACKED, notes }), at);
 		}
 		case "undone": {
 			const mark = (runs: readonly Run[]): Run[] =>

@@ -27,7 +27,9 @@ export const oneLine = (text: string, bytes = 200): string =>
 	);
 
 /** Keeps outside text from opening or closing one of the frames that the model trusts. */
-export const inert = (text: string): string => text.replace(FRAME_START, "&lt;");
+export const inert = (text: string): string =>
+	// The test spares start-up the compiling of a large pattern.
+	/[<＜]/.test(text) ? text.replace(FRAME_START, "&lt;") : text;
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 

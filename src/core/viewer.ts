@@ -28,6 +28,8 @@ export interface ViewerFacts {
 
 export const TOP: Anchor = { line: 0, rowsUp: 0 };
 
+export const scrolled = (from: Anchor, rowsUp: number): Anchor => ({ ...from, rowsUp: from.rowsUp + rowsUp });
+
 /** What a key does, outside the steering field. */
 export function pressKey(
 	before: Viewer,
@@ -46,7 +48,7 @@ export function pressKey(
 		["pageUp", height - 1],
 		["pageDown", 1 - height],
 	]).get(key);
-	if (rows !== undefined) return to({ anchor: { ...shown, rowsUp: shown.rowsUp + rows } });
+	if (rows !== undefined) return to({ anchor: scrolled(shown, rows) });
 	switch (key) {
 		case "left":
 		case "right":

@@ -56,65 +56,43 @@ function sharedLength(a: string, b: string): number {
 	return length;
 }
 
-/** The start of a task or, where another begins alike for longer than there is room, the part where they differ. */
+/** The start of a task or, where others begin alike for longer than there is room, the words where they differ. */
 function titleOf({ task }: Run, others: readonly Run[], room: number, screen: Screen): string {
-	const shared = Math.max(0, ...others.map((other) => (other.task === task ? 0 : sharedLength(task, other.task))));
-	const fits = (from: number): boolean => screen.measure(oneLine(task.slice(from, shared + 4), 400)) < room;
-	if (shared === 0 || fits(0)) return oneLine(task, 400);
-	const word = task.slice(0, shared).search(/[^\s/]{0,40}$/u);
-	return `…${oneLine(task.slice(fits(word) ? word : shared).toWellFormed(), 400)}`;
+	const forks = others.flatMap((other) => (other.task === task ? [] : sharedLength(task, other.task)));
+	const last = Math.max(0, ...forks);
+	const fits = (from: number): boolean => screen.measure(oneLine(task.slice(from, last + 4), 400)) < room;
+	if (last === 0 || fits(0)) return oneLine(task, 400);
+	const wordStart = (at: number): number => task.slice(0, at).search(/[^\s/]{0,40}$/u);
+	const from = fits(wordStart(last)) ? wordStart(last) : last;
+	const starts = forks.filter((at) => at > 0 && at < from).sort((a, b) => a - b);
+	const words = [...new Set(starts.map(wordStart))].map((at) => /^[^\s/]{0,10}/u.exec(task.slice(at))?.[0]);
+	return `…${oneLine([...words, task.slice(from)].join("…").toWellFormed(), 400)}`;
 }
 
 /** A line for each run, in columns. Narrow screens lose the cost, the time, the agent and then the task. */
 export function runRows(runs: readonly Run[], state: Runs, screen: Screen, now: number, animated = false): Line[] {
 	const { width, measure, truncate } = screen;
 	const widest = (cells: readonly string[]): number => Math.max(0, ...cells.map(measure));
-	const column = (cells: readonly string[], most: number, right = false): string[] => {
+	function column(cellOf: (run: Run, index: number) => string, most: number, right = false): string[] {
+		const cells = runs.map(cellOf);
 		const size = Math.min(most, widest(cells));
 		return cells.map((cell) => {
 			const text = truncate(cell, size);
 			const gap = " ".repeat(Math.max(0, size - measure(text)));
 			return right ? gap + text : text + gap;
 		});
-	};
+	}
 	const lives = runs.map((run) => findLive(state, run.id));
-	const ids = column(
-		runs.map(({ id }) => id),
-		width,
-		true,
-	);
-	const agents =
-		width < 44
-			? []
-			: column(
-					runs.map(({ agent }) => ` ${oneLine(agent)}`),
-					Math.floor(width / 5),
-				);
-	const times =
-		width < 60
-			? []
-			: column(
-					runs.map((run) => `  ${formatDuration(elapsed(run, now))}`),
-					width,
-					true,
-				);
-	const costs =
-		width < 72
-			? []
-			: column(
-					runs.map((run) => `  ${formatCost(run.cost)}`),
-					width,
-					true,
-				);
+	const ids = column(({ id }) => id, width, true);
+	const agents = width < 44 ? [] : column(({ agent }) => ` ${oneLine(agent)}`, Math.floor(width / 5));
+	const times = width < 60 ? [] : column((run) => `  ${formatDuration(elapsed(run, now))}`, width, true);
+	const costs = width < 72 ? [] : column((run) => `  ${formatCost(run.cost)}`, width, true);
 	const room = width - 2 - widest(ids) - widest(agents) - widest(times) - widest(costs) - 4;
-	const activities = runs.map((run, index) => oneLine(activityOf(run, lives[index], now, screen.asker)));
-	const titleRoom = width < 32 ? 0 : Math.max(Math.floor(room * 0.4), room - Math.max(24, widest(activities)));
+	const activity = (run: Run, index: number): string => oneLine(activityOf(run, lives[index], now, screen.asker));
+	const titleRoom = width < 32 ? 0 : Math.max(Math.floor(room * 0.4), room - Math.max(24, widest(runs.map(activity))));
 	const neighbours = (index: number): Run[] => runs.slice(Math.max(0, index - MAX_ROWS), index + MAX_ROWS);
-	const titles = column(
-		runs.map((run, index) => titleOf(run, neighbours(index), titleRoom, screen)),
-		titleRoom,
-	);
-	const doing = column(activities, Math.max(0, room - widest(titles)));
+	const titles = column((run, index) => titleOf(run, neighbours(index), titleRoom, screen), titleRoom);
+	const doing = column(activity, Math.max(0, room - widest(titles)));
 	return runs.map((run, index) => {
 		const [icon, tone] = lives[index]?.approvals.length ? (["?", "warning"] as const) : LOOKS[run.status];
 		const mark = animated && tone === "accent" ? SPINNER[Math.floor(now / 100) % SPINNER.length] : icon;
@@ -145,7 +123,8 @@ export function widgetLines(
 	const urgency: Status[] = ["failed", "stopped", "running", "queued", "completed", "cancelled"];
 	const rank = (run: Run): number =>
 		run.id === screen.asker ? -2 : asking.includes(run.id) ? -1 : urgency.indexOf(run.status);
-	const chosen = new Set(runs.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS));
+	const pressing = runs.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS);
+	const chosen = runs.filter((run) => pressing.includes(run));
 	const tally = (["running", "queued", "completed", "failed", "stopped", "cancelled"] as const).flatMap((status) => {
 		const amount = runs.filter((run) => run.status === status).length;
 		return amount > 0 ? `${amount} ${status === "completed" ? "done" : status}` : [];
@@ -153,13 +132,7 @@ export function widgetLines(
 	const cost = formatCost(runs.reduce((sum, run) => sum + run.cost, 0));
 	return [
 		dim(labelWith(engaged, `${tally.join(", ")} · ${cost}`)),
-		...runRows(
-			runs.filter((run) => chosen.has(run)),
-			state,
-			screen,
-			now,
-			animated,
-		),
+		...runRows(chosen, state, screen, now, animated),
 		...(runs.length > MAX_ROWS ? [dim(`  +${runs.length - MAX_ROWS} more · /fleet`)] : []),
 	];
 }

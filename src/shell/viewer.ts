@@ -4,6 +4,7 @@ import {
 	type Focusable,
 	Input,
 	isKeyRepeat,
+	matchesKey,
 	parseKey,
 	type TUI,
 	visibleWidth,
@@ -17,6 +18,7 @@ import { count } from "../core/text.ts";
 import {
 	diffLines,
 	pressKey,
+	scrolled,
 	TOP,
 	toLines,
 	type Viewer,
@@ -32,6 +34,10 @@ import { diffRun, undoRun } from "./undo.ts";
 
 /** The header, its rule and the footer. */
 const CHROME_ROWS = 3;
+
+/** parseKey does not know Home and End as tmux sends them. */
+const keyName = (data: string): string =>
+	parseKey(data) ?? (["home", "end"] as const).find((key) => matchesKey(data, key)) ?? data;
 
 function linesOf(entry: SessionEntry, index: number): Line[] {
 	if (entry.type === "compaction") return toLines("[context compacted]", "dim");
@@ -137,6 +143,12 @@ function createViewer(
 		set focused(value) {
 			input.focused = value;
 		},
+		handleMouse({ wheelDelta }) {
+			if (!wheelDelta) return undefined;
+			shown = scrolled(shown, -wheelDelta);
+			viewer = { ...viewer, anchor: shown };
+			return { handled: true };
+		},
 		handleInput(data) {
 			const state = runs.state();
 			const run = findRun(state, viewer.id);
@@ -148,7 +160,7 @@ function createViewer(
 					height: height(),
 					shown,
 				};
-				const step = pressKey(viewer, parseKey(data) ?? data, facts);
+				const step = pressKey(viewer, keyName(data), facts);
 				viewer = step.state;
 				shown = viewer.anchor ?? shown;
 				for (const effect of step.effects) perform(effect, run);

@@ -8,7 +8,7 @@ import {
 	type StoredChange,
 	summarize,
 } from "../core/changes.ts";
-import type { Changes } from "../core/run.ts";
+import { type Changes, NO_CHANGES } from "../core/run.ts";
 import { errorText } from "../core/text.ts";
 import { type FileVersion, isRestorable, newBudget, versionOf } from "./file-version.ts";
 import { repositoryRoot } from "./git.ts";
@@ -27,7 +27,7 @@ export interface Watcher {
 	/** Notes that someone other than a run is running a command, until the returned function is called. */
 	readonly outsider: () => () => void;
 	/** Ends the watch over a run and stores its changes. Never rejects. */
-	readonly finish: (run: string) => Promise<Changes | undefined>;
+	readonly finish: (run: string) => Promise<Changes>;
 }
 
 interface Account {
@@ -127,9 +127,9 @@ export function createWatcher(cwd: string, undoStore: UndoStore, userRanSince: (
 		return () => void (tree.survey ? observe() : queue).then(() => removeOne(commanding, OUTSIDER));
 	}
 
-	async function finish(run: string): Promise<Changes | undefined> {
+	async function finish(run: string): Promise<Changes> {
 		const account = accounts.get(run);
-		if (!account) return undefined;
+		if (!account) return NO_CHANGES;
 		await (account.ranCommands ? observe() : queue);
 		const { ledger, elsewhere } = account;
 		const unseen = (await root) ? account.ranCommands && blind : CAVEATS.noGit;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Usage } from "@earendil-works/pi-ai";
 import type { AgentSession, AgentSessionEvent } from "@earendil-works/pi-coding-agent";
@@ -137,10 +136,11 @@ export function startWorker({ run, toolbox, report, spend, open }: WorkerSetup):
 
 	async function close(): Promise<string | undefined> {
 		closing.abort();
-		const grace = new AbortController();
-		const stopped = Promise.all([live?.session.abort(), working]).then(() => true);
-		const inTime = await Promise.race([stopped, sleep(ABORT_GRACE_MS, false, { signal: grace.signal })]);
-		grace.abort();
+		const stopped = Promise.withResolvers<boolean>();
+		const grace = setTimeout(stopped.resolve, ABORT_GRACE_MS, false);
+		Promise.allSettled([live?.session.abort(), working]).then(() => stopped.resolve(true));
+		const inTime = await stopped.promise;
+		clearTimeout(grace);
 		if (!inTime) report({ type: "answered", text: streamedText() });
 		live?.session.dispose();
 		const notes = [live?.transcript.close(), !inTime && "a tool or provider ignored the stop and may still be at work"];

@@ -41,6 +41,7 @@ test.each([
 	[{ tools: [] }, " (no tools)"],
 	[{ readOnly: true }, " (looks only)"],
 	[{ tools: ["deploy"] }, ""],
+	[{ readOnly: true, tools: ["lookup"] }, ""],
 	[{ tools: ["read", "deploy"] }, ""],
 	[{ blockTools: ["bash", "edit", "write"] }, ""],
 ])("an agent with %j is tagged %j", (access, tag) => {

@@ -3,7 +3,7 @@ import { additionsIn, bulleted, orchestratorSections, workerPreamble } from "../
 import { agent } from "./support/builders.ts";
 
 test("a worker's prompt is the user's, the agent's, then how it is heard", () => {
-	const frame = expect.stringContaining("Only your final message reaches");
+	const frame = expect.stringContaining("Only your final message");
 	expect(workerPreamble(agent("a", { prompt: "Look." }), "Be brief.").split("\n\n")).toEqual([
 		"Be brief.",
 		"Look.",

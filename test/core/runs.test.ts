@@ -235,3 +235,10 @@ test("a file that a live run has edited is refused to other runs only", () => {
 	);
 	expect([claimRefusal(state, "2", "/a"), claimRefusal(state, "1", "/b")]).toEqual([undefined, undefined]);
 });
+
+test("a host that reports no changes is not taken to say that there were none", () => {
+	const host = fleet();
+	host.submit("a", ["Fix"]);
+	host.finish("1");
+	expect(findRun(host.state, "1")?.changes?.caveat).toBe("file changes were not tracked");
+});

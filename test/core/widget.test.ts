@@ -163,9 +163,9 @@ test("wide characters fit at every width from 1 up", () => {
 	expect(times(80, (index) => index + 1).filter(tooWide)).toEqual([]);
 });
 
-test.fails("tasks that differ in two places all get different titles", () => {
+test("tasks that differ in two places all get different titles", () => {
 	const tasks = ["cart", "mail"].flatMap((name) =>
 		["security", "speed"].map((aim) => `${OPENING}${name}/index.ts and report on its ${aim}`),
 	);
-	expect(new Set(titles(80, ...tasks)).size).toBe(4);
+	expect(titles(80, ...tasks)).toEqual(["…cart…security", "…cart…speed", "…mail…security", "…mail…speed"]);
 });

@@ -91,6 +91,21 @@ describe.each([
 		await pi.see(/fleet: planner/);
 	});
 
+	test("the viewer scrolls with Home, End and the wheel", async () => {
+		const pi = await open({ Count: [bash("seq 100 300")] });
+		await pi.submit("go");
+		await pi.see(/Noted/);
+		pi.press("M-a");
+		await pi.see(/1 tool call ·/);
+		pi.press("Home");
+		await pi.see(/delivered › Count/);
+		pi.press("End");
+		await pi.see(/1 tool call ·/);
+		pi.type("\x1b[<64;5;5M");
+		await until(() => !pi.screen().includes("1 tool call ·"));
+		expect(pi.screen()).toMatch(/^290$/m);
+	});
+
 	test("the viewer shows a run's diff and undoes it", async () => {
 		const pi = await open({ Make: [write("made.txt", "new line\n")] });
 		await pi.submit("go");
