@@ -59,6 +59,7 @@ function readField(field: Field, entry: Entry): E.Either<string, Part> {
 	const takes = (expected: string): string => `is "${oneLine(text, 40)}", but takes ${expected}`;
 	switch (field) {
 		case "name":
+			if (text.includes("\n")) return E.left("runs on into the next line");
 			return byteLength(text) > 100 ? E.left("is over 100 bytes") : E.right({ name: oneLine(text) });
 		case "description": {
 			// In unquoted prose, "#" starts no comment.

@@ -39,6 +39,7 @@ function activityOf(run: Run, live: LiveRun | undefined, now: number, asker = ru
 		if (run.undone) return "undone";
 		if (run.reason) return `${run.status}: ${run.reason}`;
 		if (run.changes && files > 0) return `${count(files, "file")} ${formatLines(run.changes.lines)}`;
+		if (run.changes?.unattributed.total) return `${count(run.changes.unattributed.total, "file")}, author unknown`;
 		return run.toolCalls === 0 ? "no tool calls" : count(run.toolCalls, "tool call");
 	}
 	if (live.ending) return "ending";

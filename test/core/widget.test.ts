@@ -72,6 +72,11 @@ test.each<[string, string, Partial<Runs>]>([
 		"success",
 		{ ended: [run(1, { changes: { ...NO_CHANGES, edited: sample([], 1), commanded: sample([], 2), lines: [4, 5] } })] },
 	],
+	[
+		"✓ 1  2 files, author unknown",
+		"success",
+		{ ended: [run(1, { changes: { ...NO_CHANGES, unattributed: sample([], 2) } })] },
+	],
 	["✓ 1  undone", "success", { ended: [run(1, { undone: true })] }],
 	["✗ 1  failed: why", "error", { ended: [run(1, { status: "failed", reason: "why" })] }],
 	["■ 1  stopped: why", "warning", { ended: [run(1, { status: "stopped", reason: "why" })] }],
