@@ -17,7 +17,6 @@ export interface Budget {
 }
 
 const MAX_FILE_BYTES = 16 * 2 ** 20;
-const AT_ONCE = 64;
 
 export const NO_FILE: FileVersion = { id: ABSENT };
 export const newBudget = (): Budget => ({ bytes: 64 * 2 ** 20, files: 5000 });
@@ -40,10 +39,4 @@ export async function versionOf(path: string, budget: Budget, known?: FileVersio
 	const mode = Number(stats.mode) & 0o777;
 	const kind = stats.isSymbolicLink() ? "link" : mode & 0o100 ? "exec" : "file";
 	return { id: `${kind}:${createHash("sha256").update(data).digest("hex")}`, stamp, mode, data };
-}
-
-/** Works through many files without opening them all at once or holding the event loop. */
-export async function inBatches<Item>(items: readonly Item[], action: (item: Item) => Promise<unknown>): Promise<void> {
-	for (let start = 0; start < items.length; start += AT_ONCE)
-		await Promise.all(items.slice(start, start + AT_ONCE).map(action));
 }

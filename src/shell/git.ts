@@ -1,7 +1,9 @@
-import { execFile } from "node:child_process";
+import { type ExecFileException, execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { ownTurn } from "./pace.ts";
 
 /** What a path held at the last look, if it was clean then. Without `oid`, nothing. */
 export interface Suspect {
@@ -20,6 +22,7 @@ export interface Survey {
 	readonly suspects: Map<string, Suspect>;
 }
 
+const run = promisify(execFile);
 const TIMEOUT_MS = 20_000;
 export const GITLINK = "160000";
 const NO_SIDE_EFFECTS = [
@@ -30,28 +33,19 @@ const NO_SIDE_EFFECTS = [
 ];
 
 /** Runs git so that it writes nothing of the user's, not even a refreshed index. */
-function git(cwd: string, args: readonly string[], env: NodeJS.ProcessEnv = {}, input = ""): Promise<string> {
-	const options = {
-		cwd,
-		env: { ...process.env, GIT_OPTIONAL_LOCKS: "0", ...env },
-		maxBuffer: 2 ** 28,
-		timeout: TIMEOUT_MS,
-	};
-	return new Promise((done, fail) => {
-		const child = execFile(
-			"git",
-			[...NO_SIDE_EFFECTS.flatMap((setting) => ["-c", setting]), ...args],
-			options,
-			(error, stdout, stderr) => {
-				if (!error || (args[0] === "diff" && error.code === 1)) done(stdout);
-				else
-					fail(
-						new Error(`git ${args[0]} ${error.killed ? "took over 20 s" : `failed: ${stderr.trim() || error.code}`}`),
-					);
-			},
+async function git(cwd: string, args: readonly string[], more: NodeJS.ProcessEnv = {}, input = ""): Promise<string> {
+	await ownTurn();
+	const env = { ...process.env, GIT_OPTIONAL_LOCKS: "0", ...more };
+	const settings = NO_SIDE_EFFECTS.flatMap((setting) => ["-c", setting]);
+	const running = run("git", [...settings, ...args], { cwd, env, maxBuffer: 2 ** 28, timeout: TIMEOUT_MS });
+	running.child.stdin?.on("error", () => {}).end(input);
+	const { stdout } = await running.catch((error: ExecFileException & { stdout: string; stderr: string }) => {
+		if (args[0] === "diff" && error.code === 1) return error;
+		throw new Error(
+			`git ${args[0]} ${error.killed ? "took over 20 s" : `failed: ${error.stderr.trim() || error.code}`}`,
 		);
-		child.stdin?.on("error", () => {}).end(input);
 	});
+	return stdout;
 }
 
 export const repositoryRoot = (cwd: string): Promise<string | undefined> =>

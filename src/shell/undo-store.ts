@@ -3,8 +3,9 @@ import { chmod, mkdir, readdir, readFile, rm, rmdir, symlink, writeFile } from "
 import { basename, dirname, join } from "node:path";
 import { ABSENT, CAVEATS, Manifest, overBudget, type StoredChange, UNDO_BYTES, UNDO_GONE } from "../core/changes.ts";
 import { errorText } from "../core/text.ts";
-import { type FileVersion, inBatches, NO_FILE, versionOf } from "./file-version.ts";
+import { type FileVersion, NO_FILE, versionOf } from "./file-version.ts";
 import { countLines, patchOf } from "./git.ts";
+import { inBatches } from "./pace.ts";
 import { ancestorsOf } from "./paths.ts";
 
 export interface Unsaved {

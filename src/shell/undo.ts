@@ -10,8 +10,8 @@ import {
 import type { Run } from "../core/run.ts";
 import { claimRefusal, findRun } from "../core/runs.ts";
 import { errorText, inert } from "../core/text.ts";
-import { inBatches } from "./file-version.ts";
 import type { Orchestrator } from "./orchestrator.ts";
+import { inBatches } from "./pace.ts";
 import { fileKey, realPath } from "./paths.ts";
 import { currentVersion } from "./undo-store.ts";
 

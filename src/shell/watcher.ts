@@ -12,6 +12,7 @@ import { type Changes, NO_CHANGES } from "../core/run.ts";
 import { errorText } from "../core/text.ts";
 import { type FileVersion, isRestorable, newBudget, versionOf } from "./file-version.ts";
 import { repositoryRoot } from "./git.ts";
+import { ownTurn } from "./pace.ts";
 import { realPath } from "./paths.ts";
 import type { UndoStore } from "./undo-store.ts";
 import { isIgnored, look, type WorkTree } from "./work-tree.ts";
@@ -95,6 +96,7 @@ export function createWatcher(cwd: string, undoStore: UndoStore, userRanSince: (
 		account.ranCommands = true;
 		if (overridden) account.caveat = CAVEATS.elsewhere;
 		commanding.push(run);
+		await ownTurn();
 		return async () => {
 			await observe();
 			removeOne(commanding, run);

@@ -3,8 +3,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Delta } from "../core/changes.ts";
-import { type FileVersion, inBatches, isRestorable, NO_FILE, newBudget, unread, versionOf } from "./file-version.ts";
+import { type FileVersion, isRestorable, NO_FILE, newBudget, unread, versionOf } from "./file-version.ts";
 import { checkOut, GITLINK, type Survey, type Suspect, surveyTree } from "./git.ts";
+import { inBatches } from "./pace.ts";
 import { ancestorsOf } from "./paths.ts";
 
 /** What is known of a work tree. Clean files are left to git; every other file seen so far is in `known`. */

@@ -75,7 +75,7 @@ const runsOn = (key, line) => `${key} runs on into "${line}". Write "key: value"
 
 test.each([
 	[`name: ${"é".repeat(51)}`, "name is over 100 bytes."],
-	["name: a\n  description: b", "name runs on into the next line."],
+	["name: file\n  description: b", "name runs on into the next line."],
 	["readonly: nope", 'readonly is "nope", but takes true or false.'],
 	["readonly: untrue", 'readonly is "untrue", but takes true or false.'],
 	["enabled: only", 'enabled is "only", but takes true or false.'],
