@@ -1,9 +1,9 @@
-// Usage: npm run stress -- [runs] [seed]
+// Usage: npm run stress -- [runs] [seed] [runs in each conversation]
 import { stressRuns, stressSaves } from "../test/support/stress.ts";
 
-const [total = 2000, seed = 1] = process.argv.slice(2).map(Number);
-const { faults, heapGrowthMb, heldMs, p99Ms } = await stressRuns(total, seed);
-console.log(`${total} runs against a scripted model, seed ${seed}`);
+const [total = 2000, seed = 1, perConversation = 200] = process.argv.slice(2).map(Number);
+const { faults, heapGrowthMb, heldMs, p99Ms } = await stressRuns(total, seed, perConversation);
+console.log(`${total} runs in conversations of ${perConversation}, against a scripted model, seed ${seed}`);
 console.log(`heap after collection grew by ${heapGrowthMb.toFixed(1)} MB`);
 console.log(`event loop delay: at most ${heldMs.toFixed()} ms, 99th percentile ${p99Ms.toFixed()} ms`);
 if (heapGrowthMb >= 20) faults.push("the heap grew by 20 MB or more");

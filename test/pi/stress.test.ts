@@ -8,7 +8,7 @@ import { scene, until, write } from "../support/scene.ts";
 import { stressRuns, stressSaves } from "../support/stress.ts";
 
 test("under injected faults each run ends once, each result arrives once, and usage adds up", async () => {
-	expect((await stressRuns(60, 1)).faults).toEqual([]);
+	expect((await stressRuns(60, 1, 40)).faults).toEqual([]);
 });
 
 test("concurrent saves, and a kill during one, leave the config whole", async () => {

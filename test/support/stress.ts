@@ -29,7 +29,7 @@ const KINDS = {
 
 const PROBE = `import { monitorEventLoopDelay } from "node:perf_hooks";
 export default (pi) => {
-	const delay = monitorEventLoopDelay({ resolution: 1 });
+	const delay = (globalThis.delay ??= monitorEventLoopDelay({ resolution: 1 }));
 	const tool = (name, execute) => pi.registerTool({ name, description: name, parameters: { type: "object" }, execute });
 	tool("throws", async () => { throw new Error("thrown"); });
 	tool("hangs", () => new Promise(() => {}));
@@ -43,12 +43,13 @@ export default (pi) => {
 };`;
 
 /** Many runs in one pi, with faults, cancels, steers and toggles. Returns the broken rules, and what it measured. */
-export async function stressRuns(total, seed) {
+export async function stressRuns(total, seed, perConversation = total) {
 	const mark = `${process.pid}${seed}`;
 	const common = ["reads", "writes", "commands"].flatMap((kind) => Array(6).fill(kind));
 	const kinds = await fc.sample(fc.noBias(fc.constantFrom(...common, ...Object.keys(KINDS))), { seed, numRuns: total });
 	const dice = await fc.sample(fc.noBias(fc.nat(99)), { seed: seed + 1, numRuns: total });
 	const attempts = new Map();
+	let before = 0;
 	let request = {};
 	let parentReplies = 0;
 	let lastPrompt = "";
@@ -83,7 +84,8 @@ export async function stressRuns(total, seed) {
 	const faults = [];
 	pi.listeners.add(({ type, entry, error }) => {
 		const run = entry?.customType === "orchestrator-run" && entry.data.run;
-		if (run?.endedAt) ends.set(Number(run.id), [...(ends.get(Number(run.id)) ?? []), run]);
+		const id = before + Number(run?.id);
+		if (run?.endedAt) ends.set(id, [...(ends.get(id) ?? []), run]);
 		if (type === "extension_error") faults.push(error);
 	});
 	const command = (message) => pi.send("prompt", { message });
@@ -96,16 +98,19 @@ export async function stressRuns(total, seed) {
 
 	async function meddle(id) {
 		await until(() => attempts.has(id) || ends.has(id), 120_000);
-		if (KINDS[kinds[id - 1]][1] === "cancelled") await sleep(100).then(() => command(`/fleet stop ${id}`));
+		if (KINDS[kinds[id - 1]][1] === "cancelled") await sleep(100).then(() => command(`/fleet stop ${id - before}`));
 		else if (dice[id - 1] < 10)
-			meddled.add(id) && (await command(dice[id - 1] < 5 ? `/fleet stop ${id}` : `/fleet steer ${id} hurry`));
+			meddled.add(id) &&
+				(await command(dice[id - 1] < 5 ? `/fleet stop ${id - before}` : `/fleet steer ${id - before} hurry`));
 		else if (dice[id - 1] < 12) await command("/orchestrator");
 	}
 
-	try {
-		const probes = [];
-		for (let first = 1; first <= total; first += BATCH) {
-			const ids = Array.from({ length: Math.min(BATCH, total - first + 1) }, (_, index) => first + index);
+	let start = {};
+
+	/** Tasks `before + 1` to `last`, as runs 1 and up of one conversation. */
+	async function converse(last) {
+		for (let first = before + 1; first <= last; first += BATCH) {
+			const ids = Array.from({ length: Math.min(BATCH, last - first + 1) }, (_, index) => first + index);
 			request = {
 				tasks: ids.map((id) => ({ agent: "worker", task: `task ${id}` })),
 				background: first % (2 * BATCH) > 1,
@@ -113,26 +118,36 @@ export async function stressRuns(total, seed) {
 			await Promise.all([pi.prompt("go"), ...ids.map(meddle), until(() => ids.every((id) => ends.has(id)), 120_000)]);
 			await idle();
 			// The first batch loads pi's provider code, which is no growth of ours.
-			if (first === 1) probes.push(await probe());
+			if (first === 1) start = await probe();
 		}
-		await until(() => lastPrompt.match(/<receipt>\\nrun /g)?.length >= total).catch(() => {});
+		await until(() => lastPrompt.match(/<receipt>\\nrun /g)?.length >= last - before).catch(() => {});
 		await idle();
-		const [before, after] = [...probes, await probe()];
-		const arrivals = Map.groupBy(lastPrompt.matchAll(/<receipt>\\nrun (\d+) /g), ([, id]) => Number(id));
-		for (const [index, kind] of kinds.entries()) {
-			const [run, ...more] = ends.get(index + 1);
-			if (more.length > 0) faults.push(`run ${run.id} ended more than once`);
-			if (arrivals.get(index + 1)?.length !== 1) faults.push(`the result of run ${run.id} did not arrive exactly once`);
-			if (!meddled.has(index + 1) && run.status !== KINDS[kind][1])
-				faults.push(`run ${run.id} (${kind}): ${run.status}, ${run.reason}`);
+		const arrivals = Map.groupBy(lastPrompt.matchAll(/<receipt>\\nrun (\d+) /g), ([, id]) => before + Number(id));
+		let spent = parentReplies * 110;
+		for (let id = before + 1; id <= last; id++) {
+			const [run, ...more] = ends.get(id);
+			const kind = kinds[id - 1];
+			spent += run.tokens;
+			if (more.length > 0) faults.push(`task ${id} ended more than once`);
+			if (arrivals.get(id)?.length !== 1) faults.push(`the result of task ${id} did not arrive exactly once`);
+			if (!meddled.has(id) && run.status !== KINDS[kind][1])
+				faults.push(`task ${id} (${kind}): ${run.status}, ${run.reason}`);
 		}
-		const spent = [...ends.values()].reduce((sum, [run]) => sum + run.tokens, parentReplies * 110);
 		const { tokens } = await pi.send("get_session_stats");
 		if (tokens.total !== spent) faults.push(`pi counts ${tokens.total} tokens, the runs and the orchestrator ${spent}`);
+	}
+
+	try {
+		for (; before < total; before += perConversation) {
+			if (before > 0) await pi.send("new_session");
+			parentReplies = 0;
+			await converse(Math.min(total, before + perConversation));
+		}
+		const after = await probe();
 		if (execFileSync("ps", ["-A", "-o", "args"], { encoding: "utf8" }).includes(`sleep 999.${mark}`))
 			faults.push("a process is left");
 		if ((await pi.stop()) !== 0 || pi.stderr()) faults.push(`pi did not exit cleanly: ${pi.stderr()}`);
-		return { faults, heapGrowthMb: (after.heap - before.heap) / 2 ** 20, heldMs: after.heldMs, p99Ms: after.p99Ms };
+		return { faults, heapGrowthMb: (after.heap - start.heap) / 2 ** 20, heldMs: after.heldMs, p99Ms: after.p99Ms };
 	} finally {
 		await pi.stop();
 		model.close();
