@@ -15,6 +15,7 @@ import { type Borrower, createLender, type Lender } from "./borrow.ts";
 import type { Dialogs } from "./dialogs.ts";
 import type { Engagement } from "./engagement.ts";
 import type { Journal } from "./journal.ts";
+import { ownTurn } from "./pace.ts";
 import type { Parent } from "./parent.ts";
 import { lastResult } from "./store.ts";
 import { createTranscripts, type Transcripts } from "./transcript.ts";
@@ -103,6 +104,7 @@ export function createCrew({ parent, engagement, dialogs, runs, journal }: Needs
 				const transcript = transcripts.open(run, findRun(runs.state(), run.continues));
 				runs.send({ type: "opened", id, transcript: transcript.file });
 				await Promise.race([connecting(agent, granted()), once(signal, "abort")]);
+				await ownTurn();
 				return { transcript, session: await createWorkerSession(parent, run, agent, transcript.manager, toolbox) };
 			},
 		});

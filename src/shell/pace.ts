@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 const AT_ONCE = 64;
 let latest: Promise<void> = Promise.resolve();
 
-/** Gives each caller a turn of the event loop to itself. Starting a process blocks, and several in a row stall the TUI. */
+/** Gives each caller a turn of the event loop to itself. Starting a process or a worker blocks, and several in a row stall the TUI. */
 export function ownTurn(): Promise<void> {
 	latest = latest.then(() => nextTurn());
 	return latest;
