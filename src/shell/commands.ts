@@ -58,11 +58,11 @@ const fleetCommand: Command = async (orchestrator, args) => {
 			return command.text;
 		case "diff":
 			if (parent.ctx.mode !== "tui") return diffRun(orchestrator, command.run);
-			return openViewer(orchestrator, command.run.id, "diff");
+			return openViewer(orchestrator, { id: command.run.id, mode: "diff" });
 		case "undo":
 			return undoRun(orchestrator, command.run);
 		case "view": {
-			if (parent.ctx.mode === "tui") return openViewer(orchestrator, command.id, "transcript");
+			if (parent.ctx.mode === "tui") return openViewer(orchestrator, { id: command.id, mode: "transcript" });
 			const run = args.trim() ? findRun(state, command.id) : undefined;
 			if (run) return `${run.answer}\n${receiptOf(run)}`.trim();
 			return runRows(recentRuns(state), state, screenOf(100), Date.now())

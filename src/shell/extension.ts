@@ -48,13 +48,10 @@ function storedSettings(storage: Storage | undefined): Record<string, unknown> {
 
 function configInCode({ config, storage }: OrchestratorOptions): ConfigSource {
 	const saved: Record<string, unknown> = {};
+	const settings = (): unknown => ({ ...config, ...saved, ...storedSettings(storage) });
 	return {
 		unsaved: new Map(),
-		load: () =>
-			E.match(
-				unreadableConfig,
-				decodeConfig,
-			)(E.tryCatch(() => ({ ...config, ...saved, ...storedSettings(storage) }), errorText)),
+		load: () => E.match(unreadableConfig, decodeConfig)(E.tryCatch(settings, errorText)),
 		async save(setting) {
 			await storage?.save?.(setting);
 			saved[setting.key] = setting.value;

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { chmod, mkdir, readdir, readFile, rm, rmdir, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { ABSENT, CAVEATS, Manifest, overBudget, type StoredChange, UNDO_BYTES, UNDO_GONE } from "../core/changes.ts";
+import { ABSENT, CAVEATS, Manifest, type StoredChange } from "../core/changes.ts";
 import { errorText } from "../core/text.ts";
+import { overBudget, UNDO_BYTES, UNDO_GONE } from "../core/undo.ts";
 import { type FileVersion, NO_FILE, versionOf } from "./file-version.ts";
 import { countLines, patchOf } from "./git.ts";
 import { inBatches } from "./pace.ts";

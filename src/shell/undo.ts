@@ -1,15 +1,16 @@
 import { dirname } from "node:path";
+import type { StoredChange } from "../core/changes.ts";
+import type { Run } from "../core/run.ts";
+import { claimRefusal, findRun } from "../core/runs.ts";
+import { errorText, inert } from "../core/text.ts";
 import {
 	noChangesReason,
-	type StoredChange,
+	UNDO_OUTCOMES,
 	undoAnnouncement,
 	undoObstacle,
 	undoQuestion,
 	withUnsavedNote,
-} from "../core/changes.ts";
-import type { Run } from "../core/run.ts";
-import { claimRefusal, findRun } from "../core/runs.ts";
-import { errorText, inert } from "../core/text.ts";
+} from "../core/undo.ts";
 import type { Orchestrator } from "./orchestrator.ts";
 import { inBatches } from "./pace.ts";
 import { fileKey, realPath } from "./paths.ts";
@@ -49,8 +50,8 @@ export async function undoRun({ parent: { pi, ctx }, runs }: Orchestrator, run: 
 		const files = await undoStore.files(key);
 		const before = await obstacle(files);
 		if (before) return before;
-		if (!ctx.hasUI) return "Undo asks first, so it needs the TUI or an RPC client.";
-		if (!(await ctx.ui.confirm(...undoQuestion(run, files)))) return "Nothing was changed.";
+		if (!ctx.hasUI) return UNDO_OUTCOMES.cannotAsk;
+		if (!(await ctx.ui.confirm(...undoQuestion(run, files)))) return UNDO_OUTCOMES.declined;
 		// Files may have changed while the question was open.
 		const after = await obstacle(files);
 		if (after) return after;
@@ -60,9 +61,9 @@ export async function undoRun({ parent: { pi, ctx }, runs }: Orchestrator, run: 
 			{ customType: UNDO_MESSAGE, content: inert(undoAnnouncement(run, files)), display: true },
 			{ triggerTurn: false },
 		);
-		return `Run ${run.id} is undone.`;
+		return UNDO_OUTCOMES.done(run);
 	} catch (error) {
-		return `Run ${run.id} was not undone: ${errorText(error)}`;
+		return UNDO_OUTCOMES.failed(run, errorText(error));
 	}
 }
 

@@ -12,7 +12,7 @@ import {
 } from "@earendil-works/pi-tui";
 import { STOPPED_BY_USER } from "../core/commands.ts";
 import { receiptOf } from "../core/receipt.ts";
-import type { Run } from "../core/run.ts";
+import { isLive, type Run } from "../core/run.ts";
 import { allRuns, findLive, findRun } from "../core/runs.ts";
 import { count } from "../core/text.ts";
 import {
@@ -130,7 +130,8 @@ function createViewer(
 	};
 	input.onSubmit = (text) => {
 		// If the run has ended meanwhile, the text stays in the field rather than vanish.
-		if (findLive(runs.state(), viewer.id)?.ending || !findLive(runs.state(), viewer.id)) return input.onEscape?.();
+		const live = findLive(runs.state(), viewer.id);
+		if (!live || live.ending) return input.onEscape?.();
 		if (text.trim()) runs.send({ type: "progressed", id: viewer.id, progress: { type: "steered", text } });
 		input.setValue("");
 		input.onEscape?.();
@@ -154,12 +155,7 @@ function createViewer(
 			const run = findRun(state, viewer.id);
 			if (viewer.mode === "steer") input.handleInput(data);
 			else if (run && !(viewer.mode === "stopping" && isKeyRepeat(data))) {
-				const facts = {
-					ids: allRuns(state).map(({ id }) => id),
-					isLive: !!findLive(state, run.id),
-					height: height(),
-					shown,
-				};
+				const facts = { ids: allRuns(state).map(({ id }) => id), isLive: isLive(run), height: height(), shown };
 				const step = pressKey(viewer, keyName(data), facts);
 				viewer = step.state;
 				shown = viewer.anchor ?? shown;
@@ -171,18 +167,11 @@ function createViewer(
 }
 
 /** Opens the one-pane viewer on a run. Resolves to the outcome of an undo, if the user asked for one. */
-export async function openViewer(
-	orchestrator: Orchestrator,
-	id: string,
-	mode: Viewer["mode"],
-): Promise<string | undefined> {
+export async function openViewer(orchestrator: Orchestrator, first: Viewer): Promise<string | undefined> {
 	const { ctx } = orchestrator.parent;
 	const toUndo = await ctx.ui.custom<Run | undefined>(
-		(tui, theme, _keys, done) => createViewer(orchestrator, { id, mode }, tui, theme, done),
-		{
-			overlay: true,
-			overlayOptions: { width: "100%", maxHeight: "100%", anchor: "top-left" },
-		},
+		(tui, theme, _keys, done) => createViewer(orchestrator, first, tui, theme, done),
+		{ overlay: true, overlayOptions: { width: "100%", maxHeight: "100%", anchor: "top-left" } },
 	);
 	return toUndo && undoRun(orchestrator, toUndo);
 }

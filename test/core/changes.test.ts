@@ -7,31 +7,14 @@ import {
 	EMPTY_LEDGER,
 	type Ledger,
 	Manifest,
-	noChangesReason,
-	overBudget,
 	recordDeltas,
 	type StoredChange,
 	summarize,
-	UNDO_GONE,
-	undoAnnouncement,
-	undoObstacle,
-	undoQuestion,
 	type Version,
-	withUnsavedNote,
 } from "../../src/core/changes.ts";
-import { NO_CHANGES } from "../../src/core/run.ts";
-import { live, run, sample, times } from "./support/builders.ts";
+import { sample, stored, times } from "./support/builders.ts";
 
 const delta = (path: string, before: string, after: string) => ({ path, before: { id: before }, after: { id: after } });
-const stored = (name: string, more: Partial<StoredChange> = {}): StoredChange => ({
-	path: `/${name}`,
-	name,
-	before: "1",
-	after: "2",
-	author: "edit",
-	restorable: true,
-	...more,
-});
 
 test("a change is a run's own only if nobody else's command was running", () => {
 	expect([[], ["2"], ["1", "1"], ["1", "2"]].map((commanding) => authorOf("1", commanding))).toEqual([
@@ -155,63 +138,4 @@ test("each caveat says what was not seen or saved, and why", () => {
 		"only its edit and write calls were seen: git died",
 		"there is no diff or undo for it: ENOSPC",
 	]);
-});
-
-test("a run with no diff says why", () => {
-	const ended = [undefined, { ...NO_CHANGES, caveat: "no git" }, { ...NO_CHANGES, undo: "x" }].map((changes) =>
-		run(1, { changes }),
-	);
-	expect([live(1).run, ...ended].map(noChangesReason)).toEqual([
-		"Run 1 is still running. Its changes are known when it ends.",
-		"No changes are stored for run 1.",
-		"No changes are stored for run 1: no git.",
-		undefined,
-	]);
-});
-
-test("undo is refused, naming the file, wherever it would lose something", () => {
-	const files = [
-		stored("ok"),
-		stored("a", { author: "unknown" }),
-		stored("b", { restorable: false }),
-		stored("c", { after: "3" }),
-		stored("d e"),
-	];
-	const current = new Map(files.map(({ path }) => [path, "2"]));
-	expect(undoObstacle(run(1), files, current, new Set(["/d e"]))).toBe(
-		`Run 1 was not undone: a may hold someone else's change; b has no saved copy; c has changed since; "d e" is in use by a live run.`,
-	);
-	expect(undoObstacle(run(1), [stored("ok")], current, new Set())).toBeUndefined();
-	expect(undoObstacle(run(1, { undone: true }), [], current, new Set())).toBe("Run 1 is already undone.");
-	expect(
-		undoObstacle(
-			run(1),
-			times(7, (index) => stored(`f${index}`)),
-			current,
-			new Set(),
-		),
-	).toMatch(/f4 has changed since; 2 more\.$/);
-});
-
-test("undo shows what it will revert, and tells the orchestrator", () => {
-	const files = times(12, (index) => stored(`f${index}`));
-	expect(undoQuestion(run(1), files)).toEqual([
-		"Undo run 1? This reverts 12 files:",
-		`${times(10, (index) => `f${index}\n`).join("")}2 more`,
-	]);
-	expect(undoAnnouncement(run(1), [stored("a", { lines: [1, 0] }), stored("b", { before: ABSENT })])).toBe(
-		"The user undid run 1. These changes are reverted: a +1 −0, b (created).",
-	);
-});
-
-test("undo data is bounded at 256 MB and 500 runs", () => {
-	expect(overBudget([2 ** 27, 2 ** 27, 1, 0].map((bytes) => ({ bytes })))).toEqual([{ bytes: 1 }, { bytes: 0 }]);
-	expect(overBudget(times(501, (bytes) => ({ bytes })))).toEqual([{ bytes: 500 }]);
-	expect(UNDO_GONE).toContain("500 runs and 256 MB");
-});
-
-test("a diff begins with the files that it cannot show or vouch for", () => {
-	expect(
-		withUnsavedNote(" patch\n", [stored("a"), stored("b", { author: "unknown" }), stored("c", { restorable: false })]),
-	).toBe("Not shown, because it has no saved copy: c\nMay hold someone else's change: b\n patch");
 });

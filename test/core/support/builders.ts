@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import type { Agent } from "../../../src/core/agent.ts";
+import type { StoredChange } from "../../../src/core/changes.ts";
 import { type Config, defaultConfig } from "../../../src/core/config.ts";
 import type { Models } from "../../../src/core/models.ts";
 import type { Situation } from "../../../src/core/projection.ts";
@@ -119,3 +120,13 @@ export const awkwardText = fc
 		),
 	)
 	.map((parts) => parts.join(""));
+
+export const stored = (name: string, more: Partial<StoredChange> = {}): StoredChange => ({
+	path: `/${name}`,
+	name,
+	before: "1",
+	after: "2",
+	author: "edit",
+	restorable: true,
+	...more,
+});
