@@ -49,7 +49,8 @@ describe.each([
 		expect(await pi.see(/✓ 1 worker.*\n.*✓ 2 worker.*\n.*✓ 3 worker.*Noted.*fleet: planner/s)).not.toContain("Auth is");
 		pi.press("C-o");
 		await pi.see(/run 3 \(worker\): completed/);
-		await until(() => /Auth is 日本語.*fixed\./.test(pi.screen()) || (pi.press("PageUp") && false));
+		pi.resize(width, 120);
+		await pi.see(/Auth is 日本語.*fixed\./);
 		expect(pi.title()).not.toContain("owned");
 		for (const columns of [20, 7, width]) {
 			pi.resize(columns);

@@ -21,7 +21,7 @@ export function openTerminal({ root, cwd, env }, args, width, height) {
 		see,
 		type,
 		press,
-		resize: (columns) => tmux("resize-window", "-x", `${columns}`),
+		resize: (columns, rows = height) => tmux("resize-window", "-x", `${columns}`, "-y", `${rows}`),
 		title: () => tmux("display-message", "-p", "#T"),
 		async submit(text) {
 			type(text);
