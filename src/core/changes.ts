@@ -4,6 +4,8 @@ import type { Changes, FileChange, Sample } from "./run.ts";
 /** A file's state at one time. Equal ids mean equal content. */
 export interface Version {
 	readonly id: string;
+	/** The earliest time that the file system has for it. */
+	readonly born?: number;
 }
 
 export const ABSENT = "absent";
@@ -19,7 +21,8 @@ export type Author = "edit" | "command" | "unknown" | "meanwhile";
 
 /** What one run is known to have changed. */
 export interface Ledger<V extends Version> {
-	readonly entries: ReadonlyMap<string, Delta<V> & { readonly author: Author }>;
+	/** `first` is the first version that the run left at the path. */
+	readonly entries: ReadonlyMap<string, Delta<V> & { readonly author: Author; readonly first: V }>;
 	readonly meanwhile: ReadonlyMap<string, Delta<V>>;
 }
 
@@ -49,10 +52,26 @@ export function recordDeltas<V extends Version>(
 		const shared =
 			author === "unknown" || earlier?.author === "unknown" || (earlier && earlier.after.id !== delta.before.id);
 		const before = earlier?.before ?? delta.before;
+		const first = earlier?.first ?? delta.after;
 		if (before.id === delta.after.id) entries.delete(delta.path);
-		else entries.set(delta.path, { ...delta, before, author: shared ? "unknown" : (earlier?.author ?? author) });
+		else entries.set(delta.path, { ...delta, before, first, author: shared ? "unknown" : (earlier?.author ?? author) });
 	}
 	return { ...ledger, entries };
+}
+
+/** File times come from a coarser clock than ours. */
+const CLOCK_SLACK_MS = 50;
+export const predates = (born: number | undefined, start: number): boolean =>
+	born !== undefined && born < start - CLOCK_SLACK_MS;
+
+/** New paths whose files are older than the run, and came from nowhere that undo would put them back. */
+export function movedIn({ entries }: Ledger<Version>, start: number): Set<string> {
+	const restored = new Set([...entries.values()].map(({ before }) => before.id));
+	const old = [...entries.values()].filter(
+		({ author, before, first }) =>
+			author !== "edit" && before.id === ABSENT && predates(first.born, start) && !restored.has(first.id),
+	);
+	return new Set(old.map(({ path }) => path));
 }
 
 const StoredChange = t.intersection([
@@ -64,7 +83,7 @@ const StoredChange = t.intersection([
 		author: t.string,
 		restorable: t.boolean,
 	}),
-	t.partial({ lines: t.tuple([t.number, t.number]) }),
+	t.partial({ lines: t.tuple([t.number, t.number]), movedIn: t.boolean }),
 ]);
 /** `path` is absolute, `name` is as shown, and `before` and `after` are version ids. */
 export type StoredChange = t.TypeOf<typeof StoredChange>;

@@ -1,7 +1,7 @@
-import { type StoredChange, toFileChange } from "./changes.ts";
+import { ABSENT, type StoredChange, toFileChange } from "./changes.ts";
 import { formatChange, formatPath } from "./receipt.ts";
 import { isLive, type Run } from "./run.ts";
-import { count, listOf } from "./text.ts";
+import { count, listOf, plain } from "./text.ts";
 
 export const UNDO_OUTCOMES = {
 	cannotAsk: "Undo asks first, so it needs the TUI or an RPC client.",
@@ -25,8 +25,10 @@ export function undoObstacle(
 	claimed: ReadonlySet<string>,
 ): string | undefined {
 	if (run.undone) return `Run ${run.id} is already undone.`;
-	const problems = files.flatMap(({ path, name, after, author, restorable }) => {
+	const problems = files.flatMap(({ path, name, before, after, movedIn, author, restorable }) => {
+		if (before === ABSENT && current.get(path) === ABSENT) return [];
 		const problem =
+			(movedIn && "is older than the run and may be the only copy, so move it away first") ||
 			(author === "unknown" && "may hold someone else's change") ||
 			(!restorable && "has no saved copy") ||
 			(current.get(path) !== after && "has changed since") ||
@@ -45,13 +47,29 @@ const listFiles = (files: readonly StoredChange[], most: number, separator: stri
 		separator,
 	);
 
-export const undoQuestion = (run: Run, files: readonly StoredChange[]): [title: string, message: string] => [
-	`Undo run ${run.id}? This reverts ${count(files.length, "file")}:`,
-	listFiles(files, 10, "\n"),
-];
+const ASKED_FILES = 10;
+const caveatOf = ({ changes }: Run): string[] =>
+	changes?.caveat ? [`Other changes may remain: ${changes.caveat}.`] : [];
+
+export function undoQuestion(run: Run, files: readonly StoredChange[]): [title: string, message: string] {
+	// An edit that the user saved during a command is most likely among these, and must not be lost in the count.
+	const doubt = ({ author, before }: StoredChange): number => Number(author === "command" && before !== ABSENT);
+	const lines = [
+		listFiles(
+			files.toSorted((a, b) => doubt(b) - doubt(a)),
+			ASKED_FILES,
+			"\n",
+		),
+		...(files.length > ASKED_FILES ? [`/fleet diff ${run.id} shows them all.`] : []),
+		...caveatOf(run),
+	];
+	return [`Undo run ${run.id}? This reverts ${count(files.length, "file")}:`, plain(lines.join("\n"))];
+}
 
 export const undoAnnouncement = (run: Run, files: readonly StoredChange[]): string =>
-	`The user undid run ${run.id}. These changes are reverted: ${listFiles(files, 20, ", ")}.`;
+	[`The user undid run ${run.id}. These changes are reverted: ${listFiles(files, 20, ", ")}.`, ...caveatOf(run)].join(
+		" ",
+	);
 
 export const UNDO_BYTES = 256 * 2 ** 20;
 export const UNDO_RUNS = 500;

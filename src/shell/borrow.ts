@@ -8,7 +8,7 @@ import { blockedCall, type CallOutcome, commandOf, describeCall, stringArgument 
 import type { Asker, Dialogs } from "./dialogs.ts";
 import { type Outcome, refusal, runGuarded, type ToolResult, withoutUnreadable } from "./guarded.ts";
 import { type Parent, textOf } from "./parent.ts";
-import { expandPath, fileKey, realPath } from "./paths.ts";
+import { asOnDisk, expandPath, fileKey, realPath } from "./paths.ts";
 import type { EndWatch, Watcher } from "./watcher.ts";
 
 /** The run on whose behalf a tool is called. */
@@ -54,7 +54,8 @@ export function createLender(parent: Parent, watcher: Watcher, dialogs: Dialogs)
 
 	function targetOf(name: string, args: unknown): string | undefined {
 		const path = FILE_WRITERS.includes(name) ? stringArgument(args, "path") : undefined;
-		return path && realPath(expandPath(path, cwd));
+		const placed = path && expandPath(path, cwd);
+		return placed && realPath(name === "edit" ? asOnDisk(placed) : placed);
 	}
 
 	async function execute(caller: string, { tool, args, signal, onUpdate, own }: Call): Promise<Outcome> {

@@ -103,8 +103,11 @@ async function surveyRepository(
 export async function surveyTree(root: string, last: Survey | undefined): Promise<Survey> {
 	const survey: Survey = { heads: new Map(), ignored: new Set(), suspects: new Map() };
 	for (const repo of [root, ...(last?.heads.keys() ?? [])]) {
-		const isDue = !survey.heads.has(repo) && (repo === root || existsSync(join(repo, ".git")));
-		if (isDue) await surveyRepository(repo, last?.heads.get(repo), last, survey);
+		if (survey.heads.has(repo)) continue;
+		if (repo === root || existsSync(join(repo, ".git")))
+			await surveyRepository(repo, last?.heads.get(repo), last, survey);
+		// Its clean files were left to a git that is gone, so they are as unknown as ignored ones.
+		else last?.ignored.add(repo).add(join(repo, ".git"));
 	}
 	return survey;
 }
@@ -115,6 +118,33 @@ export async function checkOut(repo: string, blobs: readonly Suspect[], folder: 
 	const entries = blobs.map(({ mode, oid, name }) => `${mode} ${oid}\t${name}\0`).join("");
 	await git(repo, ["update-index", "-z", "--add", "--index-info"], env, entries);
 	await git(repo, ["checkout-index", "--all", `--prefix=${folder}/`], env);
+}
+
+const INDEX_ENTRY = /\d+ (?<oid>\w+) \d\t(?<name>[^\0]*)\0[^\0]*? size: (?<size>\d+)\t.*\n/g;
+const MAX_PATHSPECS = 100;
+
+/** The size that each file had on disk while it was clean, where the index still tells. */
+export async function cleanSizes(repo: string, blobs: readonly Suspect[]): Promise<Map<string, number>> {
+	// git tries each pathspec on each entry, so for many it is quicker to list all.
+	const names = blobs.length > MAX_PATHSPECS ? [] : blobs.map(({ name }) => `:(literal)${name}`);
+	const listing = await git(repo, ["ls-files", "-z", "--stage", "--debug", "--", ...names]);
+	const oids = new Map(blobs.map(({ name, oid }) => [name, oid]));
+	const sizes = new Map<string, number>();
+	for (const { groups: { name = "", oid, size } = {} } of listing.matchAll(INDEX_ENTRY))
+		if (oids.get(name) === oid && size !== "0") sizes.set(name, Number(size));
+	return sizes;
+}
+
+/** The files that pass through a filter on their way into git, which may drop some of their content. */
+export async function filtered(repo: string, blobs: readonly Suspect[]): Promise<Set<string>> {
+	if (blobs.length === 0) return new Set();
+	const input = blobs.map(({ name }) => `${name}\0`).join("");
+	const rows = (await git(repo, ["check-attr", "-z", "--stdin", "filter"], {}, input)).matchAll(
+		/(.*?)\0filter\0(.*?)\0/gs,
+	);
+	return new Set(
+		[...rows].flatMap(([, name = "", value]) => (value === "unspecified" || value === "unset" ? [] : name)),
+	);
 }
 
 const compareSides = (folder: string, ...flags: string[]): Promise<string> =>

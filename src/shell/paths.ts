@@ -1,4 +1,4 @@
-import { readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -32,14 +32,26 @@ export function realPath(path: string, linksLeft = 40): string {
 	return target ? realPath(resolve(folder, target), linksLeft - 1) : join(folder, basename(path));
 }
 
-/** The same for every name of one file: hard links, and the spellings that pi's edit tries when a name is missing. */
-export function fileKey(real: string): string {
-	const stats = attempt(() => statSync(real));
-	if (stats?.isFile() && stats.nlink > 1) return `${stats.dev}:${stats.ino}`;
-	return real
+/** The same for the spellings that pi's edit tries when a name is missing. */
+const plainSpelling = (path: string): string =>
+	path
 		.normalize()
 		.replace(/\p{Zs}/gu, " ")
 		.replaceAll("’", "'");
+
+/** The path as it is spelt on disk, where only another spelling of it exists. */
+export function asOnDisk(path: string): string {
+	if (existsSync(path) || dirname(path) === path) return path;
+	const folder = asOnDisk(dirname(path));
+	const wanted = plainSpelling(basename(path));
+	const name = attempt(() => readdirSync(folder))?.find((entry) => plainSpelling(entry) === wanted);
+	return name ? join(folder, name) : path;
+}
+
+/** The same for every name of one file: hard links and other spellings. */
+export function fileKey(real: string): string {
+	const stats = attempt(() => statSync(real));
+	return stats?.isFile() && stats.nlink > 1 ? `${stats.dev}:${stats.ino}` : plainSpelling(real);
 }
 
 /** Throws for bytes that are not UTF-8, so that a save can never garble them. */

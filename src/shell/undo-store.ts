@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { chmod, mkdir, readdir, readFile, rm, rmdir, symlink, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readdir, readFile, rm, rmdir, stat, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { ABSENT, CAVEATS, Manifest, type StoredChange } from "../core/changes.ts";
+import { ABSENT, CAVEATS, Manifest, predates, type StoredChange } from "../core/changes.ts";
 import { errorText } from "../core/text.ts";
 import { overBudget, UNDO_BYTES, UNDO_GONE } from "../core/undo.ts";
 import { type FileVersion, NO_FILE, versionOf } from "./file-version.ts";
@@ -15,6 +15,12 @@ export interface Unsaved {
 	readonly after: FileVersion;
 }
 
+/** Where and since when a run was at work. Folders above it or older than it are not its to remove. */
+interface Scope {
+	readonly cwd: string;
+	readonly start: number;
+}
+
 /** All but `save` reject with a message for the user. */
 export interface UndoStore {
 	/** `remote` are changes with no content to keep. */
@@ -25,7 +31,7 @@ export interface UndoStore {
 	readonly files: (key: string) => Promise<StoredChange[]>;
 	readonly patch: (key: string) => Promise<string>;
 	/** Puts every file back as it was before the run, or none. */
-	readonly revert: (key: string, files: readonly StoredChange[], cwd: string) => Promise<void>;
+	readonly revert: (key: string, files: readonly StoredChange[], scope: Scope) => Promise<void>;
 }
 
 export const currentVersion = (path: string): Promise<FileVersion> => versionOf(path, { bytes: Infinity, files: 1 });
@@ -37,14 +43,18 @@ const storedName = ({ name }: StoredChange): string =>
 		.join("/");
 
 /** A file that stays a file is written in place, which keeps its owner, mode and hard links. */
-async function put(path: string, version: FileVersion, cwd: string): Promise<void> {
+async function put(path: string, version: FileVersion, { cwd, start }: Scope): Promise<void> {
 	const current = await currentVersion(path);
 	if (current.id === version.id) return;
 	const [kind, kindNow] = [version, current].map(({ id }) => id.split(":")[0]);
 	if (current.id !== ABSENT && (kind === ABSENT || kind === "link" || kindNow === "link")) await rm(path);
 	if (!version.data) {
 		const emptied = ancestorsOf(dirname(path)).filter((folder) => !ancestorsOf(cwd).includes(folder));
-		for (const folder of emptied) await rmdir(folder).catch(() => {});
+		for (const folder of emptied) {
+			await stat(folder)
+				.then(({ birthtimeMs }) => (predates(birthtimeMs || undefined, start) ? undefined : rmdir(folder)))
+				.catch(() => {});
+		}
 		return;
 	}
 	await mkdir(dirname(path), { recursive: true });
@@ -113,7 +123,7 @@ export function createUndoStore(root: string): UndoStore {
 		return manifest.files;
 	}
 
-	async function revert(key: string, changes: readonly StoredChange[], cwd: string): Promise<void> {
+	async function revert(key: string, changes: readonly StoredChange[], scope: Scope): Promise<void> {
 		const steps: { path: string; to: FileVersion; from: FileVersion }[] = [];
 		for (const change of changes) {
 			const copy =
@@ -126,11 +136,11 @@ export function createUndoStore(root: string): UndoStore {
 		steps.sort((a, b) => Number(a.to.id !== ABSENT) - Number(b.to.id !== ABSENT));
 		for (const [index, { path, to }] of steps.entries()) {
 			try {
-				await put(path, to, cwd);
+				await put(path, to, scope);
 			} catch (error) {
 				const stuck: string[] = [];
 				for (const step of steps.slice(0, index + 1).reverse())
-					await put(step.path, step.from, cwd).catch(() => stuck.push(step.path));
+					await put(step.path, step.from, scope).catch(() => stuck.push(step.path));
 				const outcome =
 					stuck.length > 0 ? `Restore ${stuck.join(", ")} from ${join(folderOf(key), "b")}.` : "Nothing was changed.";
 				throw new Error(`${errorText(error)}. ${outcome}`);

@@ -55,7 +55,9 @@ export async function undoRun({ parent: { pi, ctx }, runs }: Orchestrator, run: 
 		// Files may have changed while the question was open.
 		const after = await obstacle(files);
 		if (after) return after;
-		await undoStore.revert(key, files, realPath(ctx.cwd));
+		// Else a run whose command is at work would be credited with the undo.
+		const endOutsider = runs.crew.watcher.outsider();
+		await undoStore.revert(key, files, { cwd: realPath(ctx.cwd), start: run.startedAt ?? 0 }).finally(endOutsider);
 		runs.send({ type: "undone", id: run.id });
 		pi.sendMessage(
 			{ customType: UNDO_MESSAGE, content: inert(undoAnnouncement(run, files)), display: true },

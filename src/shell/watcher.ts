@@ -4,6 +4,7 @@ import {
 	CAVEATS,
 	EMPTY_LEDGER,
 	type Ledger,
+	movedIn,
 	recordDeltas,
 	type StoredChange,
 	summarize,
@@ -32,6 +33,7 @@ export interface Watcher {
 }
 
 interface Account {
+	readonly openedAt: number;
 	ledger: Ledger<FileVersion>;
 	ranCommands: boolean;
 	caveat?: string;
@@ -84,7 +86,12 @@ export function createWatcher(cwd: string, undoStore: UndoStore, userRanSince: (
 	}
 
 	function accountOf(run: string): Account {
-		const account = accounts.get(run) ?? { ledger: EMPTY_LEDGER, ranCommands: false, elsewhere: new Set() };
+		const account = accounts.get(run) ?? {
+			openedAt: Date.now(),
+			ledger: EMPTY_LEDGER,
+			ranCommands: false,
+			elsewhere: new Set(),
+		};
 		accounts.set(run, account);
 		root ??= repositoryRoot(cwd);
 		return account;
@@ -151,8 +158,12 @@ export function createWatcher(cwd: string, undoStore: UndoStore, userRanSince: (
 			restorable,
 		});
 		const entries = [...ledger.entries.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+		const old = movedIn(ledger, account.openedAt);
 		const own = entries.map(({ path, author, before, after }) => ({
-			change: change(path, author, before.id, after.id, isRestorable(before) && isRestorable(after)),
+			change: {
+				...change(path, author, before.id, after.id, isRestorable(before) && isRestorable(after)),
+				movedIn: old.has(path) || undefined,
+			},
 			before,
 			after,
 		}));

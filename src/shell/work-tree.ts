@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Delta } from "../core/changes.ts";
+import { cleanVersions } from "./clean-versions.ts";
 import { type FileVersion, isRestorable, NO_FILE, newBudget, unread, versionOf } from "./file-version.ts";
-import { checkOut, GITLINK, type Survey, type Suspect, surveyTree } from "./git.ts";
+import { GITLINK, type Survey, type Suspect, surveyTree } from "./git.ts";
 import { inBatches } from "./pace.ts";
 import { ancestorsOf } from "./paths.ts";
 
@@ -18,26 +16,6 @@ export interface WorkTree {
 
 export const isIgnored = ({ ignored }: Survey, path: string): boolean =>
 	ignored.size > 0 && ancestorsOf(path).some((place) => ignored.has(place));
-
-/** The committed content of files that were clean. */
-async function committedVersions(suspects: readonly Suspect[]): Promise<Map<Suspect, FileVersion>> {
-	const versions = new Map<Suspect, FileVersion>();
-	if (suspects.length === 0) return versions;
-	const budget = newBudget();
-	const scratch = await mkdtemp(join(tmpdir(), "pi-orchestrator-"));
-	try {
-		for (const [index, [repo, blobs]] of [
-			...Map.groupBy(suspects.slice(0, budget.files), ({ repo }) => repo),
-		].entries()) {
-			const folder = join(scratch, String(index));
-			await checkOut(repo, blobs, folder);
-			await inBatches(blobs, async (blob) => versions.set(blob, await versionOf(join(folder, blob.name), budget)));
-		}
-		return versions;
-	} finally {
-		await rm(scratch, { recursive: true, force: true });
-	}
-}
 
 /** What has changed since the last look. The first look only takes note of how things are. */
 export async function look(tree: WorkTree, root: string): Promise<Delta<FileVersion>[]> {
@@ -59,7 +37,7 @@ export async function look(tree: WorkTree, root: string): Promise<Delta<FileVers
 		else if (!isIgnored(last, path)) deltas.push({ path, before: NO_FILE, after });
 	});
 	const wanted = wereClean.filter(({ suspect, after }) => suspect.mode !== GITLINK && isRestorable(after));
-	const committed = await committedVersions(wanted.map(({ suspect }) => suspect));
+	const committed = await cleanVersions(wanted.map(({ suspect }) => suspect));
 	for (const { path, suspect, after } of wereClean)
 		deltas.push({ path, before: committed.get(suspect) ?? unread("committed"), after });
 	for (const path of last?.ignored ?? []) {

@@ -52,7 +52,7 @@ test("undo shows what it will revert, and tells the orchestrator", () => {
 	const files = times(12, (index) => stored(`f${index}`));
 	expect(undoQuestion(run(1), files)).toEqual([
 		"Undo run 1? This reverts 12 files:",
-		`${times(10, (index) => `f${index}\n`).join("")}2 more`,
+		`${times(10, (index) => `f${index}\n`).join("")}2 more\n/fleet diff 1 shows them all.`,
 	]);
 	expect(undoAnnouncement(run(1), [stored("a", { lines: [1, 0] }), stored("b", { before: ABSENT })])).toBe(
 		"The user undid run 1. These changes are reverted: a +1 −0, b (created).",
@@ -69,4 +69,23 @@ test("a diff begins with the files that it cannot show or vouch for", () => {
 	expect(
 		withUnsavedNote(" patch\n", [stored("a"), stored("b", { author: "unknown" }), stored("c", { restorable: false })]),
 	).toBe("Not shown, because it has no saved copy: c\nMay hold someone else's change: b\n patch");
+});
+
+test("a file that was moved in is an obstacle until it is moved away", () => {
+	const files = [stored("a", { before: ABSENT, movedIn: true })];
+	const obstacle = (now, changes = files) => undoObstacle(run(1), changes, new Map([["/a", now]]), new Set());
+	expect(obstacle("2")).toContain("a is older than the run and may be the only copy");
+	expect(obstacle(ABSENT)).toBeUndefined();
+	expect(obstacle(ABSENT, [stored("a")])).toContain("a has changed since");
+});
+
+test("the question leads with files that may hold the user's edit, and both messages say what was not seen", () => {
+	const made = times(10, (index) => stored(`new${index}`, { author: "command", before: ABSENT }));
+	const files = [stored("edited"), ...made, stored("mine", { author: "command" })];
+	const partial = run(1, { changes: { ...NO_CHANGES, caveat: "no git" } });
+	expect(undoQuestion(partial, files)[1]).toMatch(
+		/^mine\nedited\n.*\n\/fleet diff 1 shows them all.\nOther changes may remain: no git.$/s,
+	);
+	expect(undoQuestion(run(1), made)[1]).not.toContain("/fleet");
+	expect(undoAnnouncement(partial, [stored("a")])).toMatch(/: a. Other changes may remain: no git.$/);
 });

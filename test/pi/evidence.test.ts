@@ -291,7 +291,7 @@ test("undo never deletes a file that only looks new because git used to ignore i
 	await pi.work(bash("echo > .gitignore"));
 	expect(await pi.command("/fleet undo 1")).toBe("Run 1 is undone.");
 	await pi.work(bash("mv .env moved"));
-	expect(await pi.command("/fleet undo 2")).toBe("Run 2 was not undone: .env has no saved copy.");
+	expect(await pi.command("/fleet undo 2")).toContain("Run 2 was not undone: .env has no saved copy; moved is older");
 	expect(box.read("moved")).toBe("SECRET\n");
 });
 
@@ -314,4 +314,71 @@ test("undo data is private, and the oldest goes first when it outgrows its bound
 	await pi.work(write("second", "x"));
 	expect(() => readFileSync(join(box.agentDir, old))).toThrow("ENOENT");
 	expect(await pi.command("/fleet diff 1")).toContain("+x");
+});
+
+test("undo never deletes a file that was moved in from where it cannot go back, but reverts a rename", async () => {
+	const box = await repository({
+		files: { ".gitignore": "private/\n", "private/notes": "only copy\n", "a.txt": "a\n" },
+	});
+	const pi = box.start();
+	await pi.work(bash("mv a.txt renamed"), bash("echo x >> renamed; echo x > made; sleep 0.1"), bash("mv made later"));
+	expect(await pi.command("/fleet undo 1")).toBe("Run 1 is undone.");
+	await pi.work(bash("mv private/notes notes; echo x >> a.txt"), bash("mv notes kept"));
+	expect(await pi.command("/fleet undo 2")).toMatch(/not undone: kept is older than the run.*move it away first/);
+	shell(box, "mv kept private/notes");
+	expect(await pi.command("/fleet undo 2")).toBe("Run 2 is undone.");
+	expect([box.read("a.txt"), box.read("private/notes")]).toEqual(["a\n", "only copy\n"]);
+});
+
+test.each([
+	["mv nested moved", "nested (deleted)"],
+	["rm -rf nested", "nested (deleted)"],
+	["rm -rf nested/.git", "ran: nested/.git (deleted)\n"],
+])("after %s, the receipt shows that a nested repository is gone and undo refuses", async (command, shown) => {
+	const box = await repository();
+	box.write({ "nested/work.txt": "work\n" });
+	box.commitAll("nested");
+	const pi = box.start();
+	expect(receipts(await pi.work(bash(command)))[0]).toContain(shown);
+	const tree = treeOf(box);
+	expect(await pi.command("/fleet undo 1")).toContain("not undone");
+	expect(treeOf(box)).toBe(tree);
+});
+
+test("undo gives a clean file its own line ends back, and refuses where a filter hid some of it", async () => {
+	const files = { ".gitattributes": "*.txt text\n*.nb filter=strip\n", "dos.txt": "one\r\ntwo\r\n" };
+	const box = await repository({ files });
+	box.git("config", "filter.strip.clean", "sed /output/d");
+	box.write({ "a.nb": "code\noutput\n", "b.nb": "code\noutput\n" });
+	box.commitAll();
+	const pi = box.start();
+	expect(receipts(await pi.work(bash("echo x >> dos.txt")))[0]).toContain("dos.txt +1 −0");
+	await pi.command("/fleet undo 1");
+	expect(box.read("dos.txt")).toBe(files["dos.txt"]);
+	await pi.work(bash("echo more | tee -a a.nb b.nb; git add b.nb"));
+	expect(await pi.command("/fleet undo 2")).toBe(
+		"Run 2 was not undone: a.nb has no saved copy; b.nb has no saved copy.",
+	);
+});
+
+test("undo leaves folders that were there before, and covers an edit that pi placed by another spelling", async () => {
+	const box = await repository({ files: { "it’s/cafe\u0301.txt": "one\n" } });
+	mkdirSync(join(box.cwd, "empty"));
+	const tree = treeOf(box);
+	const pi = box.start();
+	await pi.work(write("empty/new/file", "x"), edit("it's/café.txt", "one", "uno"));
+	expect(box.read("it’s/cafe\u0301.txt")).toBe("uno\n");
+	await pi.command("/fleet undo 1");
+	expect(treeOf(box)).toBe(tree);
+});
+
+test("an undo is not credited to a run whose command is at work", async () => {
+	const box = await repository();
+	const pi = box.start();
+	await pi.work(edit("a.txt", "one", "uno"));
+	const working = pi.work(bash(`touch ../started; ${waitFor("go")}`));
+	await until(() => box.exists("../started"));
+	await pi.command("/fleet undo 1");
+	box.write({ "../go": "" });
+	expect(receipts(await working)[0]).toContain("completed\nfiles changed at the same time, author unknown: a.txt");
 });
