@@ -48,9 +48,8 @@ function toAccess(rules: readonly Rule[], isAllowList = false): Access {
 	const isClosed = denied.some((name) => piName(name) === "*") || (isAllowList && !allowed.includes("*"));
 	return {
 		tools: isClosed ? allowed.filter((name) => name !== "*") : undefined,
-		// An extension's tool may bear the very name that is also an alias, such as "shell".
 		blockTools: denied.flatMap((name) =>
-			piName(name) === "*" ? [] : [piName(name), fold(name), ...(DENY_ALSO.get(piName(name)) ?? [])],
+			piName(name) === "*" ? [] : [piName(name), ...(DENY_ALSO.get(piName(name)) ?? [])],
 		),
 		notes: rules
 			.filter(({ effect }) => effect === "conditional")
@@ -109,8 +108,10 @@ export function readPermission(value: unknown): E.Either<string, Access> {
 	if (unnamed !== undefined) return E.left(`has "${oneLine(unnamed, 60)}", which is not a tool name`);
 	const rules = Object.entries(map).flatMap(([key, setting]) => {
 		const verdicts = (typeof setting === "string" ? [setting] : Object.values(setting)).map(fold);
-		const allowed = verdicts.every((verdict) => verdict === "allow");
 		const isScope = foldKey(key) === "externaldirectory";
+		// Allowing some arguments says nothing of the rest.
+		const coversAll = isScope || typeof setting === "string" || "*" in setting;
+		const allowed = coversAll && verdicts.every((verdict) => verdict === "allow");
 		const denied = !isScope && typeof setting === "string" && fold(setting) === "deny";
 		const effect: Rule["effect"] = allowed ? "allow" : denied ? "deny" : "conditional";
 		const names = isScope && allowed ? [] : (PERMISSIONS.get(foldKey(key)) ?? [key]);

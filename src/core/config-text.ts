@@ -89,7 +89,8 @@ export function editConfig(text: string, { key, value }: Setting): E.Either<stri
 			return E.right(applyEdits(text, [{ offset, length: 0, content }]));
 		}
 		if (key === "enabled") return E.right(applyEdits(text, [{ ...old, content: String(value) }]));
-		const isNames = old.type === "array" && old.children?.every((item) => item.type === "string");
-		return isNames ? E.right(editList(text, old, value)) : E.left("keepTools is not a list of strings.");
+		// The new list was made from the default, so saving it over an unread one would wipe that.
+		const [problem] = decodeConfig({ keepTools: getNodeValue(old) }).problems;
+		return problem ? E.left(problem.text) : E.right(editList(text, old, value));
 	});
 }

@@ -14,7 +14,11 @@ export interface Fleet {
 
 /** Documents go by capitals, so that `changelog.md` and `readme-writer.md` can be agents. */
 export const isAgentFileName = (name: string): boolean =>
-	/\.md$/i.test(name) && !/^([Rr]eadme\.|(README|CHANGELOG|LICENSE|CONTRIBUTING|AGENTS|CLAUDE)[._-])/.test(name);
+	/\.md$/i.test(name) &&
+	!/^readme\./i.test(name) &&
+	!/^((README|LICENSE)[_-]|(CHANGELOG|LICENSE|CONTRIBUTING|AGENTS|CLAUDE)\.)/.test(name);
+
+export const onDuty = (agents: readonly Agent[]): Agent[] => agents.filter(({ disabled }) => !disabled);
 
 /**
  * Picks one file for each name, from files in order of precedence. A bad file still holds its name: falling back to
@@ -30,7 +34,7 @@ export function assembleFleet(files: readonly AgentFile[], otherProblems: readon
 		return error ? `Skipped ${file}: ${error}${hidden ? ` Until it is fixed, ${hidden} stays off too.` : ""}` : [];
 	});
 	return {
-		agents: winners.filter(({ disabled }) => !disabled),
+		agents: onDuty(winners),
 		disabled: winners.filter(({ disabled }) => disabled),
 		shadows,
 		problems: [...otherProblems, ...skipped],

@@ -18,6 +18,12 @@ export interface Models {
 	readonly find: (name: string, among: "usable" | "all") => (ModelChoice & { readonly usable: boolean }) | string;
 }
 
+const spelling = (name: string): string => `/${fold(name).replace(/[ .]/g, "-")}`;
+
+/** pi's resolver also takes a part of an id, and so gives gpt-4o-mini for a gpt-4o that is not there. */
+const isNamed = (model: string, name: string): boolean =>
+	[model, model.replace(/-(\d{8}|latest)$/, "")].some((id) => spelling(id).endsWith(spelling(name)));
+
 /** The model of a run: the task's, else the config's override, else the agent's, else the parent's. */
 export function chooseModel(
 	agent: Agent,
@@ -31,17 +37,22 @@ export function chooseModel(
 	const base = fold(level ? name.slice(0, name.lastIndexOf(":")) : name);
 	const thinking = agent.thinking ?? models.parent.thinking;
 	const inherited = { model: models.parent.model, thinking: level ?? thinking };
-	if (base === "" || base === "inherit") return E.right(inherited);
+	// The parent's model need not be in the registry.
+	if (["", "inherit", fold(inherited.model)].includes(base)) return E.right(inherited);
 
 	const isFamily = DIALECTS.modelFamilies.some((family) => family === base);
 	const found = models.find(name, isFamily ? "usable" : "all");
-	if (typeof found !== "string" && found.usable)
+	const fits = (model: string): boolean =>
+		isNamed(model, base) || isNamed(model, name) || DIALECTS.modelFamilies.some((family) => isNamed(base, family));
+	if (typeof found !== "string" && found.usable && fits(found.model))
 		return E.right({ model: found.model, thinking: found.thinking ?? thinking });
 	// A file written for another tool names a family as a preference. A task that names one is making a request.
 	if (isFamily && asked === undefined) {
 		return E.right({ ...inherited, note: `no ${base} model is available, so it runs on ${inherited.model}` });
 	}
-	const cause = typeof found === "string" ? found : `There are no credentials for ${found.model}.`;
+	const why = (model: string): string =>
+		fits(model) ? `There are no credentials for ${model}.` : `The nearest is ${model}.`;
+	const cause = typeof found === "string" ? found : why(found.model);
 	const fix = asked === undefined ? " Change it in the agent's file or with modelOverrides." : "";
 	return E.left(`Model "${oneLine(name)}" for ${agent.name} is not available. ${cause}${fix}`);
 }

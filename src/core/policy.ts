@@ -1,5 +1,6 @@
 import type { Agent } from "./agent.ts";
 import type { Config } from "./config.ts";
+import { onDuty } from "./fleet.ts";
 import { byteLength, inert, oneLine } from "./text.ts";
 import { byName, DELEGATE, FILE_WRITERS, PI_HOST, SHELL_TOOLS, type Tool } from "./tool.ts";
 import { workerTools } from "./worker-tools.ts";
@@ -9,7 +10,7 @@ const KEPT_BYTES = 3_000;
 const STEADY_TOOLS = new Set(PI_HOST.builtins);
 
 // No English word here may be a builtin's name: a model that sees one tries to call it.
-const RULES = `You are the orchestrator. Workers do the real work, through ${DELEGATE}. Answer plain conversation yourself.
+export const RULES = `You are the orchestrator. Workers do the real work, through ${DELEGATE}. Answer plain conversation yourself.
 - A worker sees nothing of this conversation. Give it the goal, paths, constraints and what to report.
 - Send independent tasks together. Let only one worker change each file.
 - An <answer> is a worker's claim; its <receipt> is recorded fact. Check changes with verify.`;
@@ -44,11 +45,12 @@ function ability(tools: readonly Tool[]): string {
 
 /** The agents with what each can do. */
 export function describeFleet(
-	fleet: readonly Agent[],
+	agents: readonly Agent[],
 	config: Config,
 	tools: readonly Tool[],
 	bytes = FLEET_BYTES,
 ): string {
+	const fleet = onDuty(agents);
 	if (fleet.length === 0) return "No agents are installed, so tell the user to add one.";
 	// Extensions' tools come and go, and must not change the prompt when they do.
 	const steady = tools.filter(({ name }) => STEADY_TOOLS.has(name));

@@ -1,5 +1,6 @@
 import type { Agent } from "./agent.ts";
 import type { Config } from "./config.ts";
+import { onDuty } from "./fleet.ts";
 import { keepRule } from "./keep-list.ts";
 import { writePolicy } from "./policy.ts";
 import { listOf } from "./text.ts";
@@ -62,7 +63,8 @@ export const labelWith = (engaged: boolean, fleet: string): string =>
 
 /** Derives what the model is offered, what it is told and what the user sees. */
 export function project(situation: Situation): Projection {
-	const { tools, config, fleet } = situation;
+	const { tools, config } = situation;
+	const fleet = onDuty(situation.fleet);
 	const engaged = inForce(situation);
 	const active = activeTools(situation);
 	return {

@@ -101,6 +101,9 @@ export interface Checkup {
 	readonly models: Models;
 }
 
+const problemText = ({ text, blocking }: ConfigProblem): string =>
+	blocking ? `${text} Nothing is delegated until this is fixed.` : text;
+
 /** What the user should fix. */
 export function faults({ situation, fleet, problems, models }: Checkup): string[] {
 	const { config } = situation;
@@ -109,7 +112,7 @@ export function faults({ situation, fleet, problems, models }: Checkup): string[
 		(name) => !findAgent([...fleet.agents, ...fleet.disabled], name),
 	);
 	return [
-		...problems.map(({ text, blocking }) => (blocking ? `${text} Nothing is delegated until this is fixed.` : text)),
+		...problems.map(problemText),
 		...fleet.problems,
 		...strangers.map((name) => `modelOverrides names "${oneLine(name)}", which is not an agent.`),
 		...choices.filter(E.isLeft).map(({ left }) => left),
@@ -119,6 +122,10 @@ export function faults({ situation, fleet, problems, models }: Checkup): string[
 export const startupLine = ([first, ...rest]: readonly string[]): string | undefined =>
 	first &&
 	`Orchestrator: ${oneLine(first, 400)}${rest.length > 0 ? ` (and ${rest.length} more)` : ""} See /orchestrator doctor.`;
+
+/** The same line, for mistakes that a re-read of the config has brought. */
+export const newProblemsLine = (known: readonly ConfigProblem[], now: readonly ConfigProblem[]): string | undefined =>
+	startupLine(now.filter(({ text }) => !known.some((problem) => problem.text === text)).map(problemText));
 
 function agentReport(agent: Agent, { situation: { config, tools }, fleet, models }: Checkup): string[] {
 	const model = chooseModel(agent, config, models);

@@ -4,8 +4,9 @@ import * as t from "io-ts/lib/index.js";
 import type { Agent } from "./agent.ts";
 import type { Config, ConfigProblem } from "./config.ts";
 import { ACTIONS } from "./declaration.ts";
+import { onDuty } from "./fleet.ts";
 import { chooseModel, type Models } from "./models.ts";
-import type { Run, Task } from "./run.ts";
+import { type Run, type Task, withPrevious } from "./run.ts";
 import { allRuns, findLive, findRun, liveIds, type Runs } from "./runs.ts";
 import { fold, listOf, oneLine } from "./text.ts";
 import { namesOf, type Tool } from "./tool.ts";
@@ -74,7 +75,8 @@ export const findAgent = (fleet: readonly Agent[], name: string): Agent | undefi
 	fleet.find((agent) => fold(agent.name) === fold(name.trim()));
 
 function planTask(step: Step, context: RequestContext): E.Either<string, Task> {
-	const { fleet, config, tools, models } = context;
+	const { config, tools, models } = context;
+	const fleet = onDuty(context.fleet);
 	const blocking = context.problems?.filter((problem) => problem.blocking) ?? [];
 	if (blocking.length > 0) {
 		return E.left(
@@ -128,6 +130,11 @@ export function latestOf(runs: Runs, id: string): E.Either<string, Run> {
 	return E.right(allRuns(runs).reduce((latest, run) => (run.continues === contextOf(latest) ? run : latest), first));
 }
 
+function unstartedBrief({ task, after }: Run, runs: Runs): string {
+	const previous = after === undefined ? undefined : latestOf(runs, after);
+	return previous && E.isRight(previous) ? withPrevious(task, previous.right) : task;
+}
+
 function planFollowUp(run: Run, request: Request, context: RequestContext): E.Either<string, Plan> {
 	const { task, tasks, chain, agent, model, verify, background = false } = request;
 	if (!task || tasks || chain) return E.left("With run, give a task or an action.");
@@ -143,7 +150,7 @@ function planFollowUp(run: Run, request: Request, context: RequestContext): E.Ei
 		planTask({ agent: run.agent, task, verify, model: model ?? run.model }, context),
 		E.map((planned) => {
 			// The brief of a run that never started is in no context yet.
-			const brief = run.startedAt === undefined ? `${run.task}\n\n${task}` : task;
+			const brief = run.startedAt === undefined ? `${unstartedBrief(run, context.runs)}\n\n${task}` : task;
 			const thinking = model ? planned.thinking : run.thinking;
 			const continuation = { ...planned, task: brief, thinking, continues: contextOf(run) };
 			return { type: "submit", tasks: [continuation], chain: false, background };

@@ -36,6 +36,14 @@ function fairShare(sizes: readonly number[], budget: number): number {
 	return budget;
 }
 
+const answerTag = (id: string): string => `<answer run="${id}">`;
+
+/** An answer that a compaction has taken out of the orchestrator's context is no repeat. */
+export const givenContext = ({ runs, repeats }: Report, context: readonly string[]): Report => ({
+	runs,
+	repeats: repeats.filter((id) => context.some((text) => text.includes(answerTag(id)))),
+});
+
 /** What the orchestrator is told of some runs. */
 export function formatResult({ runs, repeats }: Report): Result {
 	const repeated = new Set(repeats);
@@ -46,7 +54,7 @@ export function formatResult({ runs, repeats }: Report): Result {
 				if (isLive(run)) return `${inert(headline(run))} in the background. Its result will arrive as a message.`;
 				const lead = repeated.has(run.id) ? `You already have the answer of run ${run.id}.\n` : "";
 				const text = answers[index];
-				return `${text ? `<answer run="${run.id}">\n${answer(text)}\n</answer>\n` : lead}<receipt>\n${receipt(run)}\n</receipt>`;
+				return `${text ? `${answerTag(run.id)}\n${answer(text)}\n</answer>\n` : lead}<receipt>\n${receipt(run)}\n</receipt>`;
 			})
 			.join("\n\n");
 

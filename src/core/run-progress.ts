@@ -47,10 +47,17 @@ const WRAP_UP = "You have reached your turn limit. Stop now and report what is d
 
 const only = (state: LiveRun): Advance => ({ state, effects: [] });
 const withRun = (live: LiveRun, change: Partial<Run>): LiveRun => ({ ...live, run: { ...live.run, ...change } });
-const withAnswer = (live: LiveRun, text: string): LiveRun => withRun(live, { answer: text.trim() || live.run.answer });
 const withNote = (live: LiveRun, note: string): LiveRun => withRun(live, { notes: [...(live.run.notes ?? []), note] });
 const sampled = <Item>(sample: Sample<Item>, item: Item | undefined): Sample<Item> =>
 	item === undefined ? sample : { items: [...sample.items, item].slice(-SAMPLE_SIZE), total: sample.total + 1 };
+
+function withAnswer(live: LiveRun, text: string, hasReported: boolean): LiveRun {
+	if (text.trim() === "") return live;
+	return withRun({ ...live, hasReported }, { answer: [live.earlier ?? [], text.trim()].flat().join("\n\n") });
+}
+
+/** The reply to a late message may be no more than "Done", and must not take the place of the report. */
+const keepingReport = (live: LiveRun): LiveRun => (live.hasReported ? { ...live, earlier: live.run.answer } : live);
 
 /** Adds an item, or removes one copy of it. */
 function tally(items: readonly string[], item: string, add: boolean): readonly string[] {
@@ -95,7 +102,7 @@ function answered(live: LiveRun, { text, cause, detail = "" }: Progress & { type
 	if (cause === "error") return fail(live, `error: ${oneLine(detail, 300)}`);
 	if (cause === "length") return fail(live, "the answer was cut off at the model's output limit");
 	if (cause === "guard") return stop(live, `a guard or tool ended it: ${oneLine(detail)}`);
-	if (live.steers.length > 0) return promptAgain(live);
+	if (live.steers.length > 0) return promptAgain(keepingReport(live));
 	if (text.trim() === "") return fail(live, "the worker gave an empty answer");
 	return verify
 		? { state: live, effects: [{ type: "verify", id, command: verify }] }
@@ -106,7 +113,8 @@ function verified(before: LiveRun, { outcome, output }: Progress & { type: "veri
 	const live = withRun(before, { checks: before.run.checks + 1, checkPassed: outcome === "passed" });
 	if (outcome === "blocked") return stop(live, `a guard blocked verify: ${oneLine(output)}`);
 	// A pass that a new message makes stale uses up none of the tries.
-	if (outcome === "passed") return live.steers.length > 0 ? promptAgain(before) : end(live, { status: "completed" });
+	if (outcome === "passed")
+		return live.steers.length > 0 ? promptAgain(keepingReport(before)) : end(live, { status: "completed" });
 	if (live.run.checks >= MAX_CHECKS) {
 		return fail(live, `verify failed ${count(MAX_CHECKS, "time")}, last with: ${oneLine(output.slice(-160))}`);
 	}
@@ -136,7 +144,10 @@ export function advance(live: LiveRun, event: Progress, at: number): Advance {
 		case "responded": {
 			// pi gives up on a silent request and retries it. That is no sign of life, so the clock runs on.
 			const timedOut = event.failed && at - (live.silentSince ?? at) >= TIMED_OUT_MS;
-			const next = { ...withAnswer(live, event.text), silentSince: timedOut ? live.silentSince : undefined };
+			const next = {
+				...withAnswer(live, event.text, !event.wantsTools && !event.failed),
+				silentSince: timedOut ? live.silentSince : undefined,
+			};
 			return event.wantsTools ? withinLimits(next) : only(next);
 		}
 		case "spent":
@@ -167,9 +178,9 @@ export function advance(live: LiveRun, event: Progress, at: number): Advance {
 		case "steered":
 			return live.ending ? only(live) : steer(live, event.text);
 		case "heard":
-			return only({ ...live, steers: live.steers.slice(1) });
+			return only({ ...keepingReport(live), steers: live.steers.slice(1) });
 		case "answered": {
-			const next = { ...withAnswer(live, event.text), silentSince: undefined };
+			const next = { ...withAnswer(live, event.text, true), silentSince: undefined };
 			return live.ending ? only(next) : answered(next, event);
 		}
 		case "verified":

@@ -96,6 +96,10 @@ export interface LiveRun {
 	readonly claims: readonly string[];
 	/** The tools whose calls wait for the user, once a dialog. */
 	readonly approvals: readonly string[];
+	/** Whether `run.answer` is a report, rather than a remark between tool calls. */
+	readonly hasReported?: boolean;
+	/** What it had reported when a message reached it. Later text adds to this. */
+	readonly earlier?: string;
 	/** Since when the provider has owed it a sign of life. */
 	readonly silentSince?: number;
 	/** Set once it is decided how the run ends, while its worker is still closing. */
@@ -109,3 +113,6 @@ export const NO_CHANGES: Changes = { edited: NONE, commanded: NONE, unattributed
 
 export const elapsed = (run: Run, now = 0): number =>
 	run.startedAt === undefined ? 0 : (run.endedAt ?? now) - run.startedAt;
+
+/** A chain step's task with the answer of the step before it. */
+export const withPrevious = (task: string, previous: Run): string => task.split("{previous}").join(previous.answer);

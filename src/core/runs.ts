@@ -1,5 +1,15 @@
 import type { Step } from "./engagement.ts";
-import { type Changes, type Ending, isLive, type LiveRun, NO_CHANGES, NONE, type Run, type Task } from "./run.ts";
+import {
+	type Changes,
+	type Ending,
+	isLive,
+	type LiveRun,
+	NO_CHANGES,
+	NONE,
+	type Run,
+	type Task,
+	withPrevious,
+} from "./run.ts";
 import { advance, checkStall, end, type Progress, type WorkerEffect } from "./run-progress.ts";
 import { count } from "./text.ts";
 
@@ -121,7 +131,7 @@ function dequeue(state: Runs, live: LiveRun, hasRoom: boolean, at: number): Runs
 		return retire(state, live, { status: "cancelled", reason }, at);
 	}
 	if (!hasRoom || findLive(state, continues)) return undefined;
-	const brief = [previous ? task.split("{previous}").join(previous.answer) : task, ...live.steers].join("\n\n");
+	const brief = [previous ? withPrevious(task, previous) : task, ...live.steers].join("\n\n");
 	const run: Run = { ...live.run, task: brief, status: "running", startedAt: at };
 	return update(state, [run.id], () => ({ state: { ...live, run, steers: [] }, effects: [{ type: "start", run }] }));
 }

@@ -2,7 +2,7 @@ import { labelWith, type Projection } from "./projection.ts";
 import { formatLines } from "./receipt.ts";
 import type { ResultDetails } from "./result.ts";
 import { elapsed, type LiveRun, type Run, type Status } from "./run.ts";
-import { allRuns, findLive, type Runs } from "./runs.ts";
+import { allRuns, findLive, liveIds, type Runs } from "./runs.ts";
 import { count, formatCost, formatDuration, oneLine } from "./text.ts";
 
 export type Tone = "text" | "dim" | "accent" | "success" | "warning" | "error";
@@ -122,8 +122,10 @@ export function widgetLines(
 	const runs = allRuns(state, state.spellStart);
 	const asking = state.live.flatMap(({ run, approvals }) => (approvals.length > 0 ? run.id : []));
 	const urgency: Status[] = ["failed", "stopped", "running", "queued", "completed", "cancelled"];
-	const rank = (run: Run): number =>
-		run.id === screen.asker ? -2 : asking.includes(run.id) ? -1 : urgency.indexOf(run.status);
+	// A failure that the orchestrator has been told of no longer takes the row of a live run.
+	const pending = new Set([...liveIds(state), ...state.owed.map(({ id }) => id)]);
+	const standing = ({ id, status }: Run): number => urgency.indexOf(status) + (pending.has(id) ? 0 : urgency.length);
+	const rank = (run: Run): number => (run.id === screen.asker ? -2 : asking.includes(run.id) ? -1 : standing(run));
 	const pressing = runs.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_ROWS);
 	const chosen = runs.filter((run) => pressing.includes(run));
 	const tally = (["running", "queued", "completed", "failed", "stopped", "cancelled"] as const).flatMap((status) => {

@@ -1,12 +1,17 @@
 import type { Agent } from "./agent.ts";
 import type { Config, DecodedConfig } from "./config.ts";
+import { DIALECTS } from "./dialects.ts";
 import { compileMatchers, isExactName } from "./matcher.ts";
 import { fold } from "./text.ts";
 import { DELEGATE, GATEWAY_TOOLS, onlyReads, PI_HOST, SEARCH_TOOLS, SHELL_TOOLS, type Tool } from "./tool.ts";
 
+const OTHER_NAMES = new Map<string, readonly string[]>(Object.entries(DIALECTS.tools));
+
 /** Whether an agent's file and the config let it use a tool. */
 export function permits(agent: Agent, config: Config): (tool: Tool) => boolean {
-	const blocked = compileMatchers([DELEGATE, ...config.childBlockedTools, ...(agent.blockTools ?? [])]);
+	// An extension's tool may bear another name of a denied one, such as "shell" or "apply_patch".
+	const denied = (agent.blockTools ?? []).flatMap((name) => [name, ...(OTHER_NAMES.get(name) ?? [])]);
+	const blocked = compileMatchers([DELEGATE, ...config.childBlockedTools, ...denied]);
 	const listed = compileMatchers(agent.tools ?? ["*"]);
 	return (tool) => {
 		const matcher = listed(tool);
@@ -43,9 +48,11 @@ export function workerTools(agent: Agent, config: Config, tools: readonly Tool[]
 export const reachable = (granted: readonly Tool[]): readonly Tool[] =>
 	granted.some(({ name }) => GATEWAY_TOOLS.includes(name)) ? granted : granted.filter((tool) => !tool.scriptOnly);
 
-/** The config after a re-read. Runs that are already under way stay barred from what an unreadable file barred. */
+/** The config after a re-read. Runs that are already under way keep the restrictions of a file that has become unreadable. */
 export const keepingBars = (before: Config, { config, problems }: DecodedConfig): Config =>
-	problems.some(({ blocking }) => blocking) ? { ...config, childBlockedTools: before.childBlockedTools } : config;
+	problems.some(({ blocking }) => blocking)
+		? { ...before, enabled: config.enabled, keepTools: config.keepTools }
+		: config;
 
 export const notPermitted = (name: string): string => `${name} is not among this agent's tools.`;
 

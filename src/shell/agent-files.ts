@@ -3,7 +3,6 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
 	CONFIG_DIR_NAME,
-	getAgentDir,
 	hasTrustRequiringProjectResources,
 	ProjectTrustStore,
 	parseArgs,
@@ -12,13 +11,14 @@ import { decodeAgent, MAX_AGENT_BYTES, nameOfFile, TOO_LARGE } from "../core/age
 import type { Config } from "../core/config.ts";
 import { type AgentFile, assembleFleet, distrusted, type Fleet, isAgentFileName } from "../core/fleet.ts";
 import { errorText } from "../core/text.ts";
-import type { Parent } from "./parent.ts";
+import { agentDirOf, type Parent } from "./parent.ts";
 import { ancestorsOf, attempt, expandPath, readText } from "./paths.ts";
 
 const SHIPPED = fileURLToPath(new URL("../agents", import.meta.url));
 const MAX_ENTRIES = 10_000;
 
-function projectFolders({ ctx, pi }: Parent, problems: string[]): string[] {
+function projectFolders(parent: Parent, problems: string[]): string[] {
+	const { ctx, pi } = parent;
 	const above = ancestorsOf(ctx.cwd);
 	const root = above.findIndex((folder) => existsSync(join(folder, ".git")));
 	const folders = above
@@ -30,7 +30,7 @@ function projectFolders({ ctx, pi }: Parent, problems: string[]): string[] {
 	const decided =
 		hasTrustRequiringProjectResources(ctx.cwd) ||
 		parseArgs(process.argv.slice(2)).projectTrustOverride ||
-		(attempt(() => new ProjectTrustStore(getAgentDir()).get(ctx.cwd)) ??
+		(attempt(() => new ProjectTrustStore(agentDirOf(parent)).get(ctx.cwd)) ??
 			pi.getSettings().defaultProjectTrust === "always");
 	if (decided && ctx.isProjectTrusted()) return folders;
 	problems.push(distrusted(folders[0]));
@@ -66,8 +66,8 @@ export function discoverFleet(parent: Parent, { agentDirs, builtinFleet }: Confi
 	const problems: string[] = [];
 	const folders = [
 		...projectFolders(parent, problems),
-		...[join(getAgentDir(), "agents")].filter(existsSync),
-		...agentDirs.map((folder) => expandPath(folder.trim(), getAgentDir())),
+		...[join(agentDirOf(parent), "agents")].filter(existsSync),
+		...agentDirs.map((folder) => expandPath(folder.trim(), agentDirOf(parent))),
 		...(builtinFleet ? [SHIPPED] : []),
 	];
 	const seen = new Set<string>();

@@ -1,8 +1,6 @@
 import { once } from "node:events";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Usage } from "@earendil-works/pi-ai";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Agent } from "../core/agent.ts";
 import type { Situation } from "../core/projection.ts";
 import { findAgent } from "../core/request.ts";
@@ -16,7 +14,8 @@ import type { Dialogs } from "./dialogs.ts";
 import type { Engagement } from "./engagement.ts";
 import type { Journal } from "./journal.ts";
 import { ownTurn } from "./pace.ts";
-import type { Parent } from "./parent.ts";
+import { agentDirOf, type Parent } from "./parent.ts";
+import { scratchFolder } from "./scratch.ts";
 import { lastResult } from "./store.ts";
 import { createTranscripts, type Transcripts } from "./transcript.ts";
 import { createUndoStore, type UndoStore } from "./undo-store.ts";
@@ -43,10 +42,6 @@ export interface Crew {
 	readonly undoStore: UndoStore;
 }
 
-/** Where undo data goes in a conversation that is not stored. It is removed with the conversation. */
-export const scratchFolder = ({ ctx }: Parent): string =>
-	join(tmpdir(), `pi-orchestrator-${ctx.sessionManager.getSessionId()}`);
-
 interface Needs {
 	readonly parent: Parent;
 	readonly engagement: Engagement;
@@ -60,7 +55,7 @@ export function createCrew({ parent, engagement, dialogs, runs, journal }: Needs
 	const workers = new Map<string, Worker>();
 	const transcripts = createTranscripts(parent);
 	const undoStore = createUndoStore(
-		undoDir ?? (session.sessionFile ? join(getAgentDir(), "orchestrator", "undo") : scratchFolder(parent)),
+		undoDir ?? (session.sessionFile ? join(agentDirOf(parent), "orchestrator", "undo") : scratchFolder(parent)),
 	);
 	const userRanSince = (time: number): boolean =>
 		session.isBashRunning ||

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext, ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
 import { decodePrintableKey, isKeyRelease } from "@earendil-works/pi-tui";
@@ -99,7 +100,14 @@ export function createDialogs(ctx: ExtensionContext, { isEditorFocused, refresh 
 		ui.confirm = async (title, message, options) =>
 			(await ask(true, title, options, (text, all) => confirm(text, message, all))) ?? false;
 		ui.input = (title, hint, options) => ask(false, title, options, (text, all) => input(text, hint, all));
-		ui.editor = (title, prefill) => ask(false, title, undefined, (text) => editor(text, prefill));
+		// pi cannot close this one, but it must not hold up the next when its run has ended.
+		ui.editor = (title, prefill) =>
+			ask(false, title, undefined, (text, all) =>
+				Promise.race([
+					editor(text, prefill),
+					...(all?.signal ? [once(all.signal, "abort").then(() => undefined)] : []),
+				]),
+			);
 		ui.custom = ((factory, options) =>
 			ask(false, "", undefined, (_, all) =>
 				custom((tui, theme, keys, done) => {

@@ -4,7 +4,7 @@ import type { Config, DecodedConfig } from "../core/config.ts";
 import { type EngagementEffect, type EngagementEvent, reduceEngagement } from "../core/engagement.ts";
 import type { Fleet } from "../core/fleet.ts";
 import { type Projection, project, type Situation } from "../core/projection.ts";
-import type { Checkup } from "../core/reports.ts";
+import { type Checkup, newProblemsLine } from "../core/reports.ts";
 import { errorText } from "../core/text.ts";
 import { DELEGATE } from "../core/tool.ts";
 import { keepingBars } from "../core/worker-tools.ts";
@@ -94,7 +94,10 @@ export function createEngagement(parent: Parent, sources: Sources, onChange: () 
 		checkup: () => ({ situation: situation(), fleet, problems: loaded.problems, models: modelsOf(parent) }),
 		refresh(withAgents = false) {
 			const before = store.state.config;
+			const known = loaded.problems;
 			loaded = load();
+			const line = withAgents ? undefined : newProblemsLine(known, loaded.problems);
+			if (line) notify(ctx, line, "warning");
 			const config = keepingBars(before, loaded);
 			if (!withAgents && isDeepStrictEqual(config, before)) return;
 			const moved =

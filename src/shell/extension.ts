@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type ExtensionContext, type ExtensionFactory, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
+import { type ExtensionContext, type ExtensionFactory, VERSION } from "@earendil-works/pi-coding-agent";
 import * as E from "fp-ts/lib/Either.js";
 import * as t from "io-ts/lib/index.js";
 import type { Agent } from "../core/agent.ts";
@@ -16,7 +16,7 @@ import { delegateTool } from "./delegate-tool.ts";
 import { hookEngagement, hookRuns, hookToolCalls } from "./hooks.ts";
 import { RESULT_MESSAGE } from "./journal.ts";
 import { assemble, begin, type Orchestrator } from "./orchestrator.ts";
-import { notify, sessionOf } from "./parent.ts";
+import { agentDirOf, notify, sessionOf } from "./parent.ts";
 import { WIDGET } from "./widget.ts";
 
 /** Where settings and undo data are kept, in place of pi's agent folder. */
@@ -81,13 +81,14 @@ export function createOrchestrator(options: OrchestratorOptions = {}): Extension
 			started = true;
 			const session = sessionOf(pi);
 			if (!session) return void standDown(ctx, NO_SESSION);
+			const parent = { pi, ctx, session };
 			const sources = {
-				config: inCode ?? configFile(join(getAgentDir(), "orchestrator.json")),
+				config: inCode ?? configFile(join(agentDirOf(parent), "orchestrator.json")),
 				fleet: fleet
 					? () => assembleFleet(fleet.map((agent) => ({ agent, file: agent.file ?? agent.name })))
 					: discoverFleet,
 			};
-			orchestrator = assemble({ pi, ctx, session }, sources, storage?.undoDir);
+			orchestrator = assemble(parent, sources, storage?.undoDir);
 			begin(orchestrator, branched);
 			return orchestrator;
 		}

@@ -1,11 +1,10 @@
-import { rm } from "node:fs/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { leavingQuestion } from "../core/commands.ts";
 import { gate } from "../core/projection.ts";
 import { framedPolicy, orchestratorSections, POLICY_SECTION } from "../core/prompts.ts";
 import { DELEGATE, GATEWAY_TOOLS, onlyReads } from "../core/tool.ts";
-import { scratchFolder } from "./crew.ts";
 import type { Orchestrator } from "./orchestrator.ts";
+import { releaseScratch } from "./scratch.ts";
 
 /** Gives the session's orchestrator, starting it if need be. Undefined where it has stood down. */
 export type Ensure = (ctx: ExtensionContext) => Orchestrator | undefined;
@@ -103,6 +102,6 @@ export function hookRuns(pi: ExtensionAPI, ensure: Ensure, current: () => Orches
 		const orchestrator = current();
 		if (!orchestrator) return;
 		await orchestrator.runs.endAll();
-		if (reason !== "reload") await rm(scratchFolder(orchestrator.parent), { recursive: true, force: true });
+		await releaseScratch(orchestrator.parent, reason === "reload");
 	});
 }

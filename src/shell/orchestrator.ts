@@ -2,7 +2,7 @@ import { faults, startupLine } from "../core/reports.ts";
 import { HELD_DIALOG, widgetLines } from "../core/widget.ts";
 import { createDialogs, type Dialogs } from "./dialogs.ts";
 import { createEngagement, type Engagement, type Sources } from "./engagement.ts";
-import { notify, type Parent } from "./parent.ts";
+import { afterPromptHooks, notify, type Parent } from "./parent.ts";
 import { createRunsHost, type RunsHost } from "./runs.ts";
 import { createWidget } from "./widget.ts";
 
@@ -29,6 +29,8 @@ export function assemble(parent: Parent, sources: Sources, undoDir?: string): Or
 
 export function begin({ parent, engagement, runs }: Orchestrator, branched: boolean): void {
 	engagement.dispatch({ type: "started" });
+	// An extension that is loaded after this one may switch delegate off there.
+	afterPromptHooks(parent, engagement.situation);
 	runs.restore(branched);
 	const line = startupLine(faults(engagement.checkup()));
 	if (line) notify(parent.ctx, line, "warning");

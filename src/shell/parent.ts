@@ -5,6 +5,7 @@ import {
 	type BuildSystemPromptOptions,
 	type ExtensionAPI,
 	type ExtensionContext,
+	getAgentDir,
 } from "@earendil-works/pi-coding-agent";
 import { plain } from "../core/text.ts";
 
@@ -36,6 +37,20 @@ export function sessionOf(pi: ExtensionAPI): AgentSession | undefined {
 	}
 	return session;
 }
+
+/** pi has no event between the last `before_agent_start` handler and fixing the tools of the first request. */
+export function afterPromptHooks({ session: { extensionRunner: runner } }: Parent, action: () => unknown): void {
+	const emit = runner.emitBeforeAgentStart.bind(runner);
+	runner.emitBeforeAgentStart = (...args) => emit(...args).finally(action);
+}
+
+/** pi calls itself idle while it prepares a prompt, and refuses that prompt if a turn starts meanwhile. */
+export const isFree = ({ ctx, session }: Parent): boolean =>
+	ctx.isIdle() && !(session as unknown as { _promptPreflightCount?: number })._promptPreflightCount;
+
+/** An SDK session may have an agent folder of its own, which only its loader knows. */
+export const agentDirOf = ({ session }: Parent): string =>
+	(session.resourceLoader as { agentDir?: string }).agentDir ?? getAgentDir();
 
 export function notify(ctx: ExtensionContext, text: string, level: "info" | "warning" = "info"): void {
 	if (ctx.hasUI) ctx.ui.notify(plain(text), level);

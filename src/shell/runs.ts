@@ -4,14 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { STOPPED_BY_LEAVING } from "../core/commands.ts";
 import { restoreRuns } from "../core/records.ts";
-import { formatResult, type Result, refused, withOverflowNote } from "../core/result.ts";
+import { formatResult, givenContext, type Result, refused, withOverflowNote } from "../core/result.ts";
 import { liveIds, noRuns, type Report, type RunsEffect, reduceRuns } from "../core/runs.ts";
 import { errorText } from "../core/text.ts";
 import { type Crew, createCrew, type RunsPort } from "./crew.ts";
 import type { Dialogs } from "./dialogs.ts";
 import type { Engagement } from "./engagement.ts";
 import { createJournal, RESULT_MESSAGE, storedIn } from "./journal.ts";
-import type { Parent } from "./parent.ts";
+import { isFree, type Parent, textOf } from "./parent.ts";
 import { attempt } from "./paths.ts";
 import { createStore } from "./store.ts";
 import { recoverRun } from "./transcript.ts";
@@ -32,8 +32,10 @@ export interface RunsHost extends RunsPort {
 	readonly restore: (branched: boolean) => void;
 }
 
-function resultOf(report: Report): Result {
-	const result = formatResult(report);
+function resultOf(report: Report, { session }: Parent): Result {
+	const context = report.repeats.length > 0 ? session.messages : [];
+	const texts = context.map((message) => ("content" in message ? textOf(message.content) : ""));
+	const result = formatResult(givenContext(report, texts));
 	if (result.overflow === undefined) return result;
 	const file = join(tmpdir(), `pi-delegate-${randomUUID()}.txt`);
 	try {
@@ -64,11 +66,11 @@ export function createRunsHost(
 
 	function perform(effect: RunsEffect): void {
 		if (effect.type === "record") journal.run(effect.run);
-		else if (effect.type === "reply") replies.get(effect.call)?.(resultOf(effect));
+		else if (effect.type === "reply") replies.get(effect.call)?.(resultOf(effect, parent));
 		else if (effect.type === "refuse") replies.get(effect.call)?.(refused(effect.reason));
 		else if (effect.type !== "deliver") crew.perform(effect);
 		else {
-			const { text, details } = resultOf(effect);
+			const { text, details } = resultOf(effect, parent);
 			// Without a turn to trigger, pi adds the message itself. Its steering queue would lose it on Esc.
 			pi.sendMessage(
 				{ customType: RESULT_MESSAGE, content: text, display: true, details },
@@ -83,7 +85,7 @@ export function createRunsHost(
 	}
 
 	function tick(): void {
-		const isIdle = attempt(() => ctx.isIdle());
+		const isIdle = attempt(() => isFree(parent));
 		// An SDK host can dispose of its session without saying so. pi then throws at every call.
 		if (isIdle === undefined) {
 			send({ type: "cancelled", ids: liveIds(store.state), reason: STOPPED_BY_LEAVING });

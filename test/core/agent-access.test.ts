@@ -53,7 +53,7 @@ test.each([
 	["blockTools:", {}],
 	["blockTools: '*'", { tools: [] }],
 	["blockTools: * , write", { tools: [], blockTools: ["write"] }],
-	["blockTools: Shell", { blockTools: ["bash", "shell", "powershell"] }],
+	["blockTools: Shell", { blockTools: ["bash", "powershell"] }],
 	["deny-tools: write\ndisallowed_tools: {edit: false, write: true}", { blockTools: ["write", "edit"] }],
 	["excludeTools: Bash(rm:*)", { blockTools: SHELLS, notes: [cannot("Bash(rm:*)", "bash")] }],
 	["permission: allow", {}],
@@ -188,3 +188,15 @@ test.prop([opening, restrictions, fc.array(slip, { minLength: 3, maxLength: 3 })
 		if (agent) expect(leftBy(all)).toEqual(expect.arrayContaining(granted(agent)));
 	},
 );
+
+test.each([
+	['permission:\n  bash:\n    "git diff*": allow', "bash", false],
+	['permission:\n  "*": deny\n  bash:\n    "git diff*": allow', "bash", false],
+	['permission:\n  bash:\n    "*": allow\n    "git diff*": allow', "bash", true],
+	['permission:\n  external_directory:\n    "~/notes/*": allow', "bash", true],
+	["blockTools: bash", "shell", false],
+	["permission:\n  edit: deny", "apply_patch", false],
+	["blockTools: write", "apply_patch", true],
+])("%j permits %s: %s", (frontmatter, name, permitted) => {
+	expect(permits(read(frontmatter).agent, defaultConfig)({ name, enabled: true, builtin: false })).toBe(permitted);
+});

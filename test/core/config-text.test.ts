@@ -56,11 +56,12 @@ test.each([
 
 test.each([
 	['["a", "a"]', "The file does not hold an object."],
-	['{"keepTools": {}}', "keepTools is not a list of strings."],
-	['{"keepTools": ["a", 1]}', "keepTools is not a list of strings."],
+	['{"keepTools": {}}', expect.stringContaining("keepTools is {}")],
+	['{"keepTools": ["a", 1]}', expect.stringContaining("keepTools[1] is 1")],
+	['{"keepTools": ["a", "read, bash"]}', expect.stringContaining('keepTools[1] is "read, bash"')],
 ])("%j is not overwritten", (text, why) => expect(editConfig(text, keep("a"))).toEqual(E.left(why)));
 
-const tools = fc.subarray(["a", "b", "c,", '"//d']);
+const tools = fc.subarray(["a", "b", "c]", '"//d']);
 const setting = fc.oneof(
 	fc.boolean().map((value) => ({ key: "enabled", value })),
 	tools.map((value) => keep(...value)),

@@ -59,3 +59,8 @@ test.prop([fc.array(fc.tuple(fc.constantFrom(..."aAbc"), fc.constantFrom("good",
 		expect(problems).toHaveLength(specs.filter(([, kind]) => kind === "bad").length);
 	},
 );
+
+test("only the usual names of documents are passed over", () => {
+	const agents = ["CLAUDE-md-writer.md", "AGENTS-updater.md", "CHANGELOG-keeper.md", "old-readme.md"];
+	expect([...agents, "ReadMe.md", "README-ja.md", "CLAUDE.local.md"].filter(isAgentFileName)).toEqual(agents);
+});

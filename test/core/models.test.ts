@@ -54,3 +54,24 @@ test.each([
 test.prop([fc.string()])("a pin that is not found never runs on another model", (id) => {
 	expect(choose({ model: `vendor/${id}` })._tag).toBe("Left");
 });
+
+test.each([
+	["gpt-4o", "a/gpt-4o-mini", false],
+	["4o", "a/gpt-4o", false],
+	["big-4", "a/big-4-5", false],
+	["big", "a/big-20250101-mini", false],
+	["big-4", "a/big-4-20250101", true],
+	["A/Big", "a/big-latest", true],
+	["Big 4.5", "a/big-4-5", true],
+	["a/sonnet", "a/sonnet-9", true],
+	["big:high", "a/big:high", true],
+])("%s, which pi resolves to %s, is taken: %s", (name, model, taken) => {
+	const near = { ...models, find: () => ({ model, usable: true }) };
+	expect(chooseModel({ name: "a" }, defaultConfig, near, name)).toEqual(
+		taken ? E.right({ model, thinking: "low" }) : E.left(expect.stringContaining(`The nearest is ${model}.`)),
+	);
+});
+
+test("the parent's model can be named although the registry does not have it", () => {
+	expect(choose({ asked: "p/main" })).toEqual(E.right({ model: "p/main", thinking: "low" }));
+});

@@ -2,10 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { type Agent, decodeAgent } from "../../src/core/agent.ts";
 import { delegateDeclaration } from "../../src/core/declaration.ts";
-import { describeFleet } from "../../src/core/policy.ts";
+import { describeFleet, RULES } from "../../src/core/policy.ts";
 import { project } from "../../src/core/projection.ts";
 import { byteLength } from "../../src/core/text.ts";
 import type { Tool } from "../../src/core/tool.ts";
+import { PI_HOST } from "../../src/core/tool.ts";
 import { agent, config, extension, STOCK, situation, times } from "./support/builders.ts";
 
 const describe = (fleet: Agent[], bytes?: number) => describeFleet(fleet, config(), STOCK, bytes);
@@ -89,4 +90,13 @@ test("hundreds of kept tools are only named", () => {
 	expect(keeping(...times(600, (index) => extension(`t${1000 + index}`)))).toMatch(
 		/t1427 and 172 more\. Use them as their declarations say\.$/,
 	);
+});
+
+test("a disabled agent is not described", () => {
+	const described = describeFleet([agent("gone", { disabled: true }), agent("here")], config(), STOCK);
+	expect([described.includes("gone"), described.includes("here")]).toEqual([false, true]);
+});
+
+test("the fixed rules hold no builtin's name", () => {
+	expect(RULES.split(/\W+/).filter((word) => PI_HOST.builtins.includes(word))).toEqual([]);
 });

@@ -35,3 +35,7 @@ test("restoring uses the defaults of the host that is given", () => {
 		restoreTools([builtin("shell"), builtin("read")], [], { builtins: ["shell", "read"], defaults: ["shell"] }),
 	).toEqual(["shell"]);
 });
+
+test("the label leaves out disabled agents", () => {
+	expect(project(situation({ fleet: [agent("gone", { disabled: true })] })).label).toContain("(empty)");
+});

@@ -1,6 +1,14 @@
 import { expect, test } from "vitest";
 import { assembleFleet } from "../../src/core/fleet.ts";
-import { doctorReport, faults, startupLine, statusForModel, statusForUser, toolsText } from "../../src/core/reports.ts";
+import {
+	doctorReport,
+	faults,
+	newProblemsLine,
+	startupLine,
+	statusForModel,
+	statusForUser,
+	toolsText,
+} from "../../src/core/reports.ts";
 import { formatResult } from "../../src/core/result.ts";
 import {
 	agent,
@@ -185,4 +193,15 @@ test("startup shows one fault and counts the rest", () => {
 		"Orchestrator: A. See /orchestrator doctor.",
 		"Orchestrator: A. (and 2 more) See /orchestrator doctor.",
 	]);
+});
+
+test("of the config's problems, only new ones are announced", () => {
+	const [old, added] = [
+		{ text: "Old.", blocking: false },
+		{ text: "New.", blocking: true },
+	];
+	expect(newProblemsLine([old, added], [old])).toBeUndefined();
+	expect(newProblemsLine([old], [old, added])).toBe(
+		"Orchestrator: New. Nothing is delegated until this is fixed. See /orchestrator doctor.",
+	);
 });

@@ -164,3 +164,14 @@ test("a continuation that was cancelled in the queue does not lose the context b
 	for (const id of ["1", "2", "3"])
 		expect(plan({ run: id, task: "D" }, { runs: later })).toMatchObject({ tasks: [{ continues: "3", task: "D" }] });
 });
+
+test("continuing a chain step that never started gives it the latest answer of the step before", () => {
+	const step = run(2, { after: "1", task: "Use {previous}", startedAt: undefined, status: "cancelled" });
+	const ended = [run(1, { status: "failed" }), step, run(3, { continues: "1", answer: "this" })];
+	expect(plan({ run: "2", task: "Go" }, { runs: runs({ ended }) }).tasks[0].task).toBe("Use this\n\nGo");
+});
+
+test("a disabled agent cannot be called", () => {
+	const fleet = [agent("worker", { disabled: true }), agent("scout")];
+	expect(plan(WORK, { fleet })).toEqual(refuse('Unknown agent "worker". Agents: scout.'));
+});

@@ -2,7 +2,7 @@ import { test } from "@fast-check/vitest";
 import * as fc from "fast-check";
 import { expect } from "vitest";
 import { receiptOf } from "../../src/core/receipt.ts";
-import { formatResult, refused, steered, withOverflowNote } from "../../src/core/result.ts";
+import { formatResult, givenContext, refused, steered, withOverflowNote } from "../../src/core/result.ts";
 import type { Run } from "../../src/core/run.ts";
 import { byteLength } from "../../src/core/text.ts";
 import { awkwardRun } from "./support/awkward-run.ts";
@@ -108,4 +108,10 @@ test("steering is acknowledged, and a refusal is an error that holds no frame", 
 		details: { runs: [{ id: "3", agent: "worker", status: "running" }] },
 	});
 	expect(refused("No <receipt>")).toEqual({ text: "No &lt;receipt>", isError: true, details: { runs: [] } });
+});
+
+test("an answer that has left the context is no repeat", () => {
+	const report = { runs: [run(1), run(12)], repeats: ["1", "12"] };
+	const context = ["hello", formatResult({ runs: [run(12)], repeats: [] }).text];
+	expect(givenContext(report, context)).toEqual({ ...report, repeats: ["12"] });
 });

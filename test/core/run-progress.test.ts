@@ -56,7 +56,7 @@ test("the first ending stands, and an ending run records facts but is asked for 
 	const start = live(1, { verify: "npm test", limits: { ...LIMITS, maxTurns: 1 } });
 	const { state } = end(start, { status: "cancelled", reason: "asked" });
 	const after = play(state, steered("Also"), TURN, ANSWER, check("failed"));
-	expect(after).toEqual({ ...state, turns: 1, run: { ...state.run, answer: "Done." }, effects: [] });
+	expect(after).toEqual({ ...state, turns: 1, hasReported: true, run: { ...state.run, answer: "Done." }, effects: [] });
 	expect(end(state, { status: "completed" })).toEqual({ state, effects: [] });
 });
 
@@ -184,4 +184,29 @@ test("time runs from the start of a run to its end", () => {
 	expect([run(1), live(1).run, run(1, { startedAt: undefined })].map((each) => elapsed(each, 3000))).toEqual([
 		14_000, 2000, 0,
 	]);
+});
+
+test.each<[string, Progress[], string]>([
+	[
+		"during its report",
+		[steered("Also"), responded({ text: "Report" }), responded(), { type: "heard" }],
+		"Report\n\nDone.",
+	],
+	["unheard", [steered("Also"), { type: "answered", text: "Report" }], "Report\n\nDone."],
+	["between tool calls", [steered("Also"), responded({ text: "Hm", wantsTools: true }), { type: "heard" }], "Done."],
+	["after a failed reply", [steered("Also"), responded({ text: "Hm", failed: true }), { type: "heard" }], "Done."],
+])("the answer after a message that comes %s", (_, events, answer) => {
+	expect(play(live(1), ...events, responded({ text: "Done." }), ANSWER).run.answer).toBe(answer);
+});
+
+test("a message during a check that passes keeps the report, and a failed check asks for a new one", () => {
+	const after = (outcome) =>
+		play(
+			live(1, { verify: "npm test" }),
+			{ type: "answered", text: "Report" },
+			steered("Also"),
+			check(outcome),
+			ANSWER,
+		);
+	expect([after("passed").run.answer, after("failed").run.answer]).toEqual(["Report\n\nDone.", "Done."]);
 });

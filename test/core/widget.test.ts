@@ -115,9 +115,11 @@ test("tasks that are the same, or differ in view, show their start", () => {
 
 test("five rows at most, in order of id, go to the runs that need attention, and the rest are counted", () => {
 	const statuses = ["completed", "cancelled", "completed", "stopped", "failed"] as const;
+	const ended = statuses.map((status, index) => run(index + 1, { status }));
 	const state = runs({
 		spellStart: 1,
-		ended: statuses.map((status, index) => run(index + 1, { status })),
+		ended,
+		owed: ended,
 		live: [live(6, { status: "queued" }), live(7), live(8), live(9), live(10, {}, { approvals: ["bash"] })],
 	});
 	const [summary, ...rest] = widget(state, 120);
@@ -126,6 +128,8 @@ test("five rows at most, in order of id, go to the runs that need attention, and
 	);
 	expect(rest.map((text) => text.slice(0, 4))).toEqual(["■  4", "✗  5", "▸  7", "▸  8", "? 10", "  +4"]);
 	expect(rest.at(-1)).toBe("  +4 more · /fleet");
+	const delivered = widget({ ...state, owed: [], live: state.live.slice(1) }, 120).slice(1, -1);
+	expect(delivered.map((text) => text.slice(0, 4))).toEqual(["✗  5", "▸  7", "▸  8", "▸  9", "? 10"]);
 	expect(widget(runs({ live: times(5, (index) => live(index + 1)) }))).toHaveLength(6);
 });
 

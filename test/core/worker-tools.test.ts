@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { expect } from "vitest";
 import type { Agent } from "../../src/core/agent.ts";
 import { namesOf, type Tool } from "../../src/core/tool.ts";
-import { mustAwait, notPermitted, workerTools } from "../../src/core/worker-tools.ts";
+import { keepingBars, mustAwait, notPermitted, workerTools } from "../../src/core/worker-tools.ts";
 import { agent, builtin, config, extension, STOCK } from "./support/builders.ts";
 import { globMatches } from "./support/glob.ts";
 
@@ -93,4 +93,12 @@ test.each([
 
 test("a refusal names the tool", () => {
 	expect(notPermitted("bash")).toBe("bash is not among this agent's tools.");
+});
+
+test("a config that has become unreadable loosens no restriction", () => {
+	const before = config({ maxConcurrency: 1, childBlockedTools: ["bash"], keepTools: ["read"], enabled: false });
+	const reread = (...blocking) =>
+		keepingBars(before, { config: config(), problems: blocking.map((blocking) => ({ text: "", blocking })) });
+	expect(reread(false, true)).toEqual(config({ maxConcurrency: 1, childBlockedTools: ["bash"] }));
+	expect(reread(false)).toEqual(config());
 });

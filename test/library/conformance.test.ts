@@ -38,6 +38,7 @@ const failureOf = (start, options) => checkConformance(start, options).catch((er
 describe.each([
 	["pi's", PI_HOST],
 	["other", OTHER_HOST],
+	["plain English", { builtins: ["answer", "verify"], defaults: ["answer"] }],
 ])("with %s builtin names", (_, host) => {
 	test("the core conforms where it withholds", async () => {
 		await expect(checkConformance(harness(), { host, numRuns: 300 })).resolves.toBeUndefined();

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -64,6 +65,37 @@ describe.each([
 		expect(await ask(call("delegate", { agent: "other", task: "Go." }))).toContain("Agents: clerk.");
 		await session.prompt("/orchestrator on");
 		expect(read(join(agentDir, "orchestrator.json"))).toBe(home["orchestrator.json"]);
+	});
+
+	test("reads the session's own agent folder, not the process's", async () => {
+		const home = {
+			"orchestrator.json": '{"keepTools":["stock"],"builtinFleet":false}',
+			"agents/other.md": "---\ndescription: Mine.\n---\nGo.",
+		};
+		const box = await sandbox({ home });
+		vi.stubEnv("PI_CODING_AGENT_DIR", join(box.root, "elsewhere"));
+		const session = await sdkSession(box, { fleet: undefined }, bound ? () => {} : undefined);
+		await session.prompt("hello");
+		session.dispose();
+		expect(box.model.requests[0].tools.toSorted()).toEqual(["delegate", "stock"]);
+		expect(box.model.requests[0].system).toContain("Mine.");
+	});
+
+	test("leaves no undo copies behind when the process ends", async () => {
+		const box = await sandbox({ files: { "../tmp/.keep": "" } });
+		box.env.TMPDIR = join(box.root, "tmp");
+		const copies = () => readdirSync(box.env.TMPDIR).filter((name) => name.startsWith("pi-orchestrator-"));
+		const args = [
+			join(import.meta.dirname, "disposing-host.ts"),
+			steps(delegate(write("a", "x"))),
+			bound ? "ui" : "none",
+		];
+		const host = execFile(process.execPath, args, box);
+		await until(() => box.model.requests.length === 4);
+		expect(copies()).toHaveLength(1);
+		host.stdin.end();
+		await once(host, "close");
+		expect(copies()).toEqual([]);
 	});
 
 	test("lets stored settings win, and saves a toggle", async () => {

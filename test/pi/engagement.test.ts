@@ -224,3 +224,24 @@ test("commands print their text in print mode", async () => {
 	const { stdout } = await (await scene()).runOnce("-p", "/orchestrator-tools");
 	expect(stdout).toContain("ext:pi\n  bash: withheld (not in keepTools)");
 });
+
+test("delegate is offered although a later extension sets the tools just before each prompt", async () => {
+	const box = await scene();
+	box.write({
+		"../later.ts": `export default (pi) => pi.on("before_agent_start", () => pi.setActiveTools(["read", "bash"]));`,
+	});
+	const pi = box.start("-e", `${box.root}/later.ts`);
+	expect(await pi.offered()).toEqual(["delegate"]);
+	expect(box.parentRequests()[0].system).toContain("You are the orchestrator");
+	expect((await pi.work(call("bash", { command: "echo ran" }))).text).toContain("saw: ran");
+});
+
+test("a mistake made in the config during a session is reported once", async () => {
+	const box = await scene();
+	const pi = box.start();
+	await pi.prompt("hello");
+	box.write({ "../agent/orchestrator.json": { keepTools: "read" } });
+	await pi.prompt("hello");
+	await pi.prompt("hello");
+	expect(pi.notices()).toEqual([expect.stringContaining('keepTools is "read"')]);
+});

@@ -249,3 +249,64 @@ test("runs cut off by a crash show as such after resume, once, and can be contin
 		.users.filter((text) => text.includes("cut off"));
 	expect(reports).toEqual([expect.stringMatching(/so far.*run 1 \(worker\): failed, cut off.*1 tool call.*\$0\.002/s)]);
 });
+
+test("a message that comes during the last reply does not cost the report", async () => {
+	const held = Promise.withResolvers();
+	const box = await scene({ worker: ({ turn }) => (turn === 0 ? held.promise : "Will do.") });
+	const pi = box.start();
+	const working = pi.delegate({ agent: "scout", task: "look" });
+	await until(() => box.workerRequests().length === 1);
+	await pi.command("/fleet steer 1 be brief");
+	held.resolve("The report.");
+	expect((await working).text).toContain('<answer run="1">\nThe report.\n\nWill do.\n</answer>');
+});
+
+test("a result that comes while pi prepares the user's prompt does not knock the prompt out", async () => {
+	const slow = `pi.on("input", async (e) => { if (e.text === "mine") { fs.writeFileSync("go", ""); await new Promise((r) => setTimeout(r, 1000)); } });`;
+	const box = await scene({
+		extensions: { "slow.ts": slow },
+		parent: ({ last }) => (last.includes("<receipt>") ? sleep(1200, "noted") : undefined),
+	});
+	const pi = box.start();
+	await pi.delegate(background(waitFor("go"), "late"));
+	await pi.prompt("mine");
+	await until(() => pi.delivered().length === 1);
+	expect(box.parentRequests().some(({ last }) => last === "mine")).toBe(true);
+});
+
+test("after a compaction that leaves no assistant message, workers' tools are lent and guarded, and a lost answer can be had again", async () => {
+	const squeeze = `
+		pi.on("tool_call", (e) => e.input.command === "touch barred" ? { block: true, reason: "no" } : undefined);
+		pi.registerCommand("note", { handler: async () => pi.sendMessage({ customType: "x", content: "x", display: false }) });
+		pi.on("session_before_compact", (e) => ({ compaction: { summary: "s", firstKeptEntryId: e.branchEntries.at(-1).id, tokensBefore: 1 } }));`;
+	const box = await scene({ extensions: { "squeeze.ts": squeeze }, settings: { compaction: { keepRecentTokens: 1 } } });
+	const pi = box.start();
+	await pi.work("early answer");
+	await pi.delegate(background(waitFor("go"), bash("touch barred"), bash("touch made")));
+	await pi.command("/note");
+	await pi.send("compact");
+	expect((await pi.send("get_messages")).messages.map(({ role }) => role)).not.toContain("assistant");
+	box.write({ go: "" });
+	await until(() => pi.delivered().length === 1);
+	expect([box.exists("made"), box.exists("barred")]).toEqual([true, false]);
+	expect(pi.delivered()[0].content).toContain('"touch made" exit 0');
+	await until(async () => !(await pi.send("get_state")).isStreaming);
+	expect((await pi.delegate({ action: "wait", run: "1" })).text).toContain("early answer");
+});
+
+test("the editor dialog of a cancelled run does not hold up later approvals", async () => {
+	const ask = `pi.on("tool_call", async (e, ctx) => { if (e.toolName === "bash") await (e.input.command === "first" ? ctx.ui.editor("Why?") : ctx.ui.confirm("Allow?", "")); });`;
+	const pi = (await scene({ extensions: { "ask.ts": ask }, onDialog: () => ({ confirmed: true }) })).start();
+	await pi.delegate(background(bash("first")));
+	await until(() => pi.events.some(({ method }) => method === "editor"));
+	await pi.delegate({ action: "cancel" });
+	expect((await pi.work(bash("echo second"))).text).toContain("saw: second");
+});
+
+test("a part of a model's id is an error that names the nearest", async () => {
+	const pi = (await scene()).start();
+	expect(await pi.delegate({ ...worker("x"), model: "oth" })).toMatchObject({
+		isError: true,
+		text: expect.stringContaining("The nearest is scripted/other."),
+	});
+});

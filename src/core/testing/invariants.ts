@@ -1,4 +1,5 @@
 import { matches } from "../matcher.ts";
+import { RULES } from "../policy.ts";
 import type { Situation } from "../projection.ts";
 import { fold } from "../text.ts";
 import { DELEGATE, namesOf, PI_HOST, type Tool } from "../tool.ts";
@@ -56,9 +57,10 @@ const named = {
 		situation.config.keepTools.length > 0 ||
 		!situation.tools.some((tool) => shadows(tool, situation) && view.active.includes(tool.name)),
 	"the policy names only active tools": ({ situation, view }) => {
-		// Agents' descriptions are the user's words, and are quoted as written.
+		// Agents' descriptions are the user's words, and are quoted as written. The fixed rules are plain English,
+		// and a host may have a tool called "answer".
 		const words = situation.fleet
-			.reduce((text, { description }) => text.replace(description, ""), view.policy)
+			.reduce((text, { description }) => text.replace(description, ""), view.policy.replace(RULES, ""))
 			.split(/[^\w-]+/);
 		return situation.tools.every(({ name }) => view.active.includes(name) || !words.includes(name));
 	},
