@@ -110,7 +110,7 @@ export function readPermission(value: unknown): E.Either<string, Access> {
 		const verdicts = (typeof setting === "string" ? [setting] : Object.values(setting)).map(fold);
 		const isScope = foldKey(key) === "externaldirectory";
 		// Allowing some arguments says nothing of the rest.
-		const coversAll = isScope || typeof setting === "string" || "*" in setting;
+		const coversAll = isScope || typeof setting === "string" || "*" in setting || "**" in setting;
 		const allowed = coversAll && verdicts.every((verdict) => verdict === "allow");
 		const denied = !isScope && typeof setting === "string" && fold(setting) === "deny";
 		const effect: Rule["effect"] = allowed ? "allow" : denied ? "deny" : "conditional";

@@ -4,8 +4,9 @@ import type { Changes, FileChange, Sample } from "./run.ts";
 /** A file's state at one time. Equal ids mean equal content. */
 export interface Version {
 	readonly id: string;
-	/** The earliest time that the file system has for it. */
+	/** When the file was made, and when its content was last written. A move keeps the second, and often the first. */
 	readonly born?: number;
+	readonly written?: number;
 }
 
 export const ABSENT = "absent";
@@ -21,8 +22,8 @@ export type Author = "edit" | "command" | "unknown" | "meanwhile";
 
 /** What one run is known to have changed. */
 export interface Ledger<V extends Version> {
-	/** `first` is the first version that the run left at the path. */
-	readonly entries: ReadonlyMap<string, Delta<V> & { readonly author: Author; readonly first: V }>;
+	/** `oldest` is the earliest written of the versions that the run left at the path. */
+	readonly entries: ReadonlyMap<string, Delta<V> & { readonly author: Author; readonly oldest: V }>;
 	readonly meanwhile: ReadonlyMap<string, Delta<V>>;
 }
 
@@ -52,26 +53,15 @@ export function recordDeltas<V extends Version>(
 		const shared =
 			author === "unknown" || earlier?.author === "unknown" || (earlier && earlier.after.id !== delta.before.id);
 		const before = earlier?.before ?? delta.before;
-		const first = earlier?.first ?? delta.after;
+		const oldest =
+			earlier && (earlier.oldest.written ?? Infinity) <= (delta.after.written ?? Infinity)
+				? earlier.oldest
+				: delta.after;
 		if (before.id === delta.after.id) entries.delete(delta.path);
-		else entries.set(delta.path, { ...delta, before, first, author: shared ? "unknown" : (earlier?.author ?? author) });
+		else
+			entries.set(delta.path, { ...delta, before, oldest, author: shared ? "unknown" : (earlier?.author ?? author) });
 	}
 	return { ...ledger, entries };
-}
-
-/** File times come from a coarser clock than ours. */
-const CLOCK_SLACK_MS = 50;
-export const predates = (born: number | undefined, start: number): boolean =>
-	born !== undefined && born < start - CLOCK_SLACK_MS;
-
-/** New paths whose files are older than the run, and came from nowhere that undo would put them back. */
-export function movedIn({ entries }: Ledger<Version>, start: number): Set<string> {
-	const restored = new Set([...entries.values()].map(({ before }) => before.id));
-	const old = [...entries.values()].filter(
-		({ author, before, first }) =>
-			author !== "edit" && before.id === ABSENT && predates(first.born, start) && !restored.has(first.id),
-	);
-	return new Set(old.map(({ path }) => path));
 }
 
 const StoredChange = t.intersection([

@@ -16,7 +16,7 @@ export interface Fleet {
 export const isAgentFileName = (name: string): boolean =>
 	/\.md$/i.test(name) &&
 	!/^readme\./i.test(name) &&
-	!/^((README|LICENSE)[_-]|(CHANGELOG|LICENSE|CONTRIBUTING|AGENTS|CLAUDE)\.)/.test(name);
+	!/^((README|LICENSE|CONTRIBUTING)[._-]|(CHANGELOG|AGENTS|CLAUDE)\.)/.test(name);
 
 export const onDuty = (agents: readonly Agent[]): Agent[] => agents.filter(({ disabled }) => !disabled);
 

@@ -18,11 +18,18 @@ export interface Models {
 	readonly find: (name: string, among: "usable" | "all") => (ModelChoice & { readonly usable: boolean }) | string;
 }
 
-const spelling = (name: string): string => `/${fold(name).replace(/[ .]/g, "-")}`;
+const spelling = (name: string): string => fold(name).replace(/[ .]/g, "-");
+/** What may be left out of an id: a vendor or region in front, and a revision, date or "latest" behind. */
+const PREFIX_ENDS = /^|\/|(?<=[a-z])\.(?=[a-z])/g;
+const SUFFIXES = [/$/, /-v\d+:\d+$/, /([-:]latest|-\d{8}(-v\d+:\d+)?|-v1)$/];
 
 /** pi's resolver also takes a part of an id, and so gives gpt-4o-mini for a gpt-4o that is not there. */
-const isNamed = (model: string, name: string): boolean =>
-	[model, model.replace(/-(\d{8}|latest)$/, "")].some((id) => spelling(id).endsWith(spelling(name)));
+function isNamed(model: string, name: string): boolean {
+	const provider = model.slice(0, model.indexOf("/") + 1);
+	const ids = [...model.matchAll(PREFIX_ENDS)].map((end) => model.slice(end.index + end[0].length));
+	const short = ids.flatMap((id) => SUFFIXES.map((suffix) => id.replace(suffix, "")));
+	return short.some((id) => [id, provider + id].map(spelling).includes(spelling(name)));
+}
 
 /** The model of a run: the task's, else the config's override, else the agent's, else the parent's. */
 export function chooseModel(

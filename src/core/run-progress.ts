@@ -52,7 +52,7 @@ const sampled = <Item>(sample: Sample<Item>, item: Item | undefined): Sample<Ite
 	item === undefined ? sample : { items: [...sample.items, item].slice(-SAMPLE_SIZE), total: sample.total + 1 };
 
 function withAnswer(live: LiveRun, text: string, hasReported: boolean): LiveRun {
-	if (text.trim() === "") return live;
+	if (text.trim() === "") return { ...live, hasReported: live.hasReported && hasReported };
 	return withRun({ ...live, hasReported }, { answer: [live.earlier ?? [], text.trim()].flat().join("\n\n") });
 }
 
@@ -120,7 +120,7 @@ function verified(before: LiveRun, { outcome, output }: Progress & { type: "veri
 	}
 	const quoted = output.replace(/^/gm, "> ");
 	return promptAgain(
-		live,
+		{ ...live, hasReported: false, earlier: undefined },
 		`The check \`${live.run.verify}\` failed. Fix the cause, then report again. Its output:\n${quoted}`,
 	);
 }

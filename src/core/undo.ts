@@ -26,7 +26,8 @@ export function undoObstacle(
 ): string | undefined {
 	if (run.undone) return `Run ${run.id} is already undone.`;
 	const problems = files.flatMap(({ path, name, before, after, movedIn, author, restorable }) => {
-		if (before === ABSENT && current.get(path) === ABSENT) return [];
+		const isGone = current.get(path) === ABSENT;
+		if (isGone && (before === ABSENT || (movedIn && restorable))) return [];
 		const problem =
 			(movedIn && "is older than the run and may be the only copy, so move it away first") ||
 			(author === "unknown" && "may hold someone else's change") ||

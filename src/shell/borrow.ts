@@ -63,12 +63,6 @@ export function createLender(parent: Parent, watcher: Watcher, dialogs: Dialogs)
 			const filtered = async (): Promise<ToolResult> => withoutUnreadable(parent, caller, args, await own(), signal);
 			return runGuarded(parent, caller, tool.name, args, tool.name === "grep" ? filtered : own);
 		}
-		// pi runs no nested call while a compaction has left it without an assistant message.
-		const { messages, state } = parent.session;
-		const direct =
-			!messages.some(({ role }) => role === "assistant") && state.tools.find(({ name }) => name === tool.name);
-		if (direct)
-			return runGuarded(parent, caller, tool.name, args, () => direct.execute(`${caller}/0`, args, signal, onUpdate));
 		const context = parent.session.extensionRunner.createToolContext(caller, signal);
 		const { result, isError, durationMs } = await context.executeTool(tool.name, args, { onUpdate });
 		// Its usage is counted from the parent's events, which also show the calls that it makes in turn.

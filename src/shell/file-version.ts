@@ -38,7 +38,6 @@ export async function versionOf(path: string, budget: Budget, known?: FileVersio
 	if (!data) return unread(stamp);
 	const mode = Number(stats.mode) & 0o777;
 	const kind = stats.isSymbolicLink() ? "link" : mode & 0o100 ? "exec" : "file";
-	// A move keeps the birth time or, between file systems, only the time of the last change.
-	const born = Math.min(Number(stats.birthtimeMs) || Infinity, Number(stats.mtimeMs));
-	return { id: `${kind}:${createHash("sha256").update(data).digest("hex")}`, stamp, mode, data, born };
+	const times = { born: Number(stats.birthtimeMs) || undefined, written: Number(stats.mtimeMs) };
+	return { id: `${kind}:${createHash("sha256").update(data).digest("hex")}`, stamp, mode, data, ...times };
 }

@@ -135,16 +135,18 @@ export async function cleanSizes(repo: string, blobs: readonly Suspect[]): Promi
 	return sizes;
 }
 
+const LOSSLESS_FILTERS = ["lfs", "git-crypt"];
+
 /** The files that pass through a filter on their way into git, which may drop some of their content. */
 export async function filtered(repo: string, blobs: readonly Suspect[]): Promise<Set<string>> {
 	if (blobs.length === 0) return new Set();
+	const keys = (await git(repo, ["config", "--list", "--name-only"])).matchAll(/^filter\.(.+)\.(clean|process)$/gm);
+	const lossy = [...keys].map(([, name = ""]) => name).filter((name) => !LOSSLESS_FILTERS.includes(name));
+	if (lossy.length === 0) return new Set();
 	const input = blobs.map(({ name }) => `${name}\0`).join("");
-	const rows = (await git(repo, ["check-attr", "-z", "--stdin", "filter"], {}, input)).matchAll(
-		/(.*?)\0filter\0(.*?)\0/gs,
-	);
-	return new Set(
-		[...rows].flatMap(([, name = "", value]) => (value === "unspecified" || value === "unset" ? [] : name)),
-	);
+	const listing = await git(repo, ["check-attr", "-z", "--stdin", "filter"], {}, input);
+	const rows = [...listing.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)];
+	return new Set(rows.flatMap(([, name = "", filter = ""]) => (lossy.includes(filter) ? name : [])));
 }
 
 const compareSides = (folder: string, ...flags: string[]): Promise<string> =>

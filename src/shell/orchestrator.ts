@@ -2,7 +2,7 @@ import { faults, startupLine } from "../core/reports.ts";
 import { HELD_DIALOG, widgetLines } from "../core/widget.ts";
 import { createDialogs, type Dialogs } from "./dialogs.ts";
 import { createEngagement, type Engagement, type Sources } from "./engagement.ts";
-import { afterPromptHooks, notify, type Parent } from "./parent.ts";
+import { afterPromptHooks, lendAcrossCompaction, notify, type Parent } from "./parent.ts";
 import { createRunsHost, type RunsHost } from "./runs.ts";
 import { createWidget } from "./widget.ts";
 
@@ -31,6 +31,7 @@ export function begin({ parent, engagement, runs }: Orchestrator, branched: bool
 	engagement.dispatch({ type: "started" });
 	// An extension that is loaded after this one may switch delegate off there.
 	afterPromptHooks(parent, engagement.situation);
+	lendAcrossCompaction(parent);
 	runs.restore(branched);
 	const line = startupLine(faults(engagement.checkup()));
 	if (line) notify(parent.ctx, line, "warning");

@@ -44,6 +44,18 @@ export function afterPromptHooks({ session: { extensionRunner: runner } }: Paren
 	runner.emitBeforeAgentStart = (...args) => emit(...args).finally(action);
 }
 
+/** pi runs a nested call only if it finds an assistant message, and a compaction may leave none in the context. */
+export function lendAcrossCompaction({ session }: Parent): void {
+	const isReply = ({ role }: { role: string }): boolean => role === "assistant";
+	// pi's only other use of this method passes over a message from before the last compaction.
+	function compactedReply(): unknown {
+		const branch = session.sessionManager.getBranch();
+		const compacted = branch.slice(0, branch.findLastIndex(({ type }) => type === "compaction") + 1);
+		return compacted.flatMap((entry) => (entry.type === "message" ? [entry.message] : [])).findLast(isReply);
+	}
+	Object.assign(session, { _findLastAssistantMessage: () => session.messages.findLast(isReply) ?? compactedReply() });
+}
+
 /** pi calls itself idle while it prepares a prompt, and refuses that prompt if a turn starts meanwhile. */
 export const isFree = ({ ctx, session }: Parent): boolean =>
 	ctx.isIdle() && !(session as unknown as { _promptPreflightCount?: number })._promptPreflightCount;

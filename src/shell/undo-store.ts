@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { chmod, mkdir, readdir, readFile, rm, rmdir, stat, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { ABSENT, CAVEATS, Manifest, predates, type StoredChange } from "../core/changes.ts";
+import { ABSENT, CAVEATS, Manifest, type StoredChange } from "../core/changes.ts";
+import { predates } from "../core/moved-in.ts";
 import { errorText } from "../core/text.ts";
 import { overBudget, UNDO_BYTES, UNDO_GONE } from "../core/undo.ts";
 import { type FileVersion, NO_FILE, versionOf } from "./file-version.ts";
@@ -123,7 +124,7 @@ export function createUndoStore(root: string): UndoStore {
 		return manifest.files;
 	}
 
-	async function revert(key: string, changes: readonly StoredChange[], scope: Scope): Promise<void> {
+	async function revert(key: string, changes: readonly StoredChange[], { cwd, start }: Scope): Promise<void> {
 		const steps: { path: string; to: FileVersion; from: FileVersion }[] = [];
 		for (const change of changes) {
 			const copy =
@@ -132,6 +133,9 @@ export function createUndoStore(root: string): UndoStore {
 				throw new Error(`The saved copy of ${change.name} is damaged.`);
 			steps.push({ path: change.path, to: { ...copy, id: change.before }, from: await currentVersion(change.path) });
 		}
+		// A renamed folder is as old as the files in it.
+		const renames = steps.some(({ to, from }) => to.id === ABSENT && predates(from.born, start));
+		const scope = { cwd, start: renames ? 0 : start };
 		// Created files go first, because a restored file may need the name of their folder.
 		steps.sort((a, b) => Number(a.to.id !== ABSENT) - Number(b.to.id !== ABSENT));
 		for (const [index, { path, to }] of steps.entries()) {

@@ -4,11 +4,11 @@ import {
 	CAVEATS,
 	EMPTY_LEDGER,
 	type Ledger,
-	movedIn,
 	recordDeltas,
 	type StoredChange,
 	summarize,
 } from "../core/changes.ts";
+import { movedIn } from "../core/moved-in.ts";
 import { type Changes, NO_CHANGES } from "../core/run.ts";
 import { errorText } from "../core/text.ts";
 import { type FileVersion, isRestorable, newBudget, versionOf } from "./file-version.ts";

@@ -194,6 +194,7 @@ test.each([
 	['permission:\n  "*": deny\n  bash:\n    "git diff*": allow', "bash", false],
 	['permission:\n  bash:\n    "*": allow\n    "git diff*": allow', "bash", true],
 	['permission:\n  external_directory:\n    "~/notes/*": allow', "bash", true],
+	['permission:\n  edit:\n    "**": allow', "edit", true],
 	["blockTools: bash", "shell", false],
 	["permission:\n  edit: deny", "apply_patch", false],
 	["blockTools: write", "apply_patch", true],

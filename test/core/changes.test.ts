@@ -7,7 +7,6 @@ import {
 	EMPTY_LEDGER,
 	type Ledger,
 	Manifest,
-	movedIn,
 	recordDeltas,
 	type StoredChange,
 	summarize,
@@ -139,22 +138,4 @@ test("each caveat says what was not seen or saved, and why", () => {
 		"only its edit and write calls were seen: git died",
 		"there is no diff or undo for it: ENOSPC",
 	]);
-});
-
-test("a new path was moved in if its file is older than the run and no undone change gives it back", () => {
-	const made = (path, id, born) => ({ path, before: { id: ABSENT }, after: { id, born } });
-	const commanded = recordDeltas(
-		EMPTY_LEDGER,
-		[
-			made("old", "x", 949),
-			made("fresh", "y", 950),
-			made("undated", "y", undefined),
-			made("renamed", "z", 0),
-			delta("source", "z", ABSENT),
-			{ ...made("modified", "w", 0), before: { id: "v" } },
-		],
-		"command",
-	);
-	const ledger = recordDeltas(commanded, [delta("old", "x", "x2"), made("written", "u", 0)], "edit");
-	expect([...movedIn(ledger, 1000)]).toEqual(["old"]);
 });

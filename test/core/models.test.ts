@@ -64,6 +64,13 @@ test.each([
 	["A/Big", "a/big-latest", true],
 	["Big 4.5", "a/big-4-5", true],
 	["a/sonnet", "a/sonnet-9", true],
+	["ollama/llama3.1", "ollama/llama3.1:latest", true],
+	["1", "ollama/llama3.1", false],
+	["deep", "a/deep-v3", false],
+	["router/big-4.5", "router/vendor/big-4.5", true],
+	["big-4", "cloud/us.vendor.big-4-20250101-v1:0", true],
+	["cloud/vendor.big-4-20250101", "cloud/us.vendor.big-4-20250101-v1:0", true],
+	["big-4", "cloud/us.vendor.big-4-v1", true],
 	["big:high", "a/big:high", true],
 ])("%s, which pi resolves to %s, is taken: %s", (name, model, taken) => {
 	const near = { ...models, find: () => ({ model, usable: true }) };

@@ -210,3 +210,13 @@ test("a message during a check that passes keeps the report, and a failed check 
 		);
 	expect([after("passed").run.answer, after("failed").run.answer]).toEqual(["Report\n\nDone.", "Done."]);
 });
+
+test("a report that a check has disproved is not kept, nor a remark before more tool calls", () => {
+	const heard: Progress[] = [steered("Also"), { type: "heard" }];
+	const report: Progress = { type: "answered", text: "Report" };
+	const start = live(1, { verify: "npm test" });
+	expect(play(start, report, ...heard, report, check("failed"), ...heard, ANSWER).run.answer).toBe("Done.");
+	expect(play(start, responded({ text: "Hm" }), responded({ wantsTools: true }), ...heard, ANSWER).run.answer).toBe(
+		"Done.",
+	);
+});

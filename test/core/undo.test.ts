@@ -76,6 +76,8 @@ test("a file that was moved in is an obstacle until it is moved away", () => {
 	const obstacle = (now, changes = files) => undoObstacle(run(1), changes, new Map([["/a", now]]), new Set());
 	expect(obstacle("2")).toContain("a is older than the run and may be the only copy");
 	expect(obstacle(ABSENT)).toBeUndefined();
+	expect(obstacle(ABSENT, [stored("a", { movedIn: true })])).toBeUndefined();
+	expect(obstacle(ABSENT, [stored("a", { movedIn: true, restorable: false })])).toBeDefined();
 	expect(obstacle(ABSENT, [stored("a")])).toContain("a has changed since");
 });
 

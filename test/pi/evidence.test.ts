@@ -382,3 +382,28 @@ test("an undo is not credited to a run whose command is at work", async () => {
 	box.write({ "../go": "" });
 	expect(receipts(await working)[0]).toContain("completed\nfiles changed at the same time, author unknown: a.txt");
 });
+
+test.each([
+	["an edit and a rename", [edit("src/a", "one", "uno"), bash("git mv src/a c")]],
+	["a rename and an append", [bash("git mv src/a c && echo x >> c")]],
+	["a rename and a chmod", [bash("mv src/a a.sh; chmod +x a.sh")]],
+	["a renamed folder", [bash("mkdir pkg; git mv src pkg/lib; touch pkg/lib/z")]],
+	["a staged removal of a file whose filter is not set up", [bash("git rm d.bin")]],
+])("undo reverts %s", async (_, replies) => {
+	const box = await repository({ files: { "src/a": "one\n", "d.bin": "d", ".gitattributes": "*.bin filter=none\n" } });
+	const tree = treeOf(box);
+	const pi = box.start();
+	await pi.work(...replies);
+	expect(await pi.command("/fleet undo 1")).toBe("Run 1 is undone.");
+	expect(treeOf(box)).toBe(tree);
+});
+
+test("undo does not overwrite the only copy of a file that was moved over another", async () => {
+	const box = await repository({ files: { ".gitignore": "private/\n", "private/logo": "new\n", logo: "old\n" } });
+	const pi = box.start();
+	await pi.work(bash("mv private/logo logo"));
+	expect(await pi.command("/fleet undo 1")).toContain("logo is older than the run");
+	shell(box, "mv logo private/logo");
+	await pi.command("/fleet undo 1");
+	expect([box.read("logo"), box.read("private/logo")]).toEqual(["old\n", "new\n"]);
+});

@@ -290,6 +290,9 @@ test("after a compaction that leaves no assistant message, workers' tools are le
 	await until(() => pi.delivered().length === 1);
 	expect([box.exists("made"), box.exists("barred")]).toEqual([true, false]);
 	expect(pi.delivered()[0].content).toContain('"touch made" exit 0');
+	expect(pi.events.some(({ type, args }) => type === "tool_execution_start" && args.command === "touch made")).toBe(
+		true,
+	);
 	await until(async () => !(await pi.send("get_state")).isStreaming);
 	expect((await pi.delegate({ action: "wait", run: "1" })).text).toContain("early answer");
 });
