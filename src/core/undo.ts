@@ -48,7 +48,8 @@ const listFiles = (files: readonly StoredChange[], most: number, separator: stri
 		separator,
 	);
 
-const ASKED_FILES = 10;
+/** With more, the answers fall off a terminal of 20 lines. */
+const ASKED_FILES = 7;
 const caveatOf = ({ changes }: Run): string[] =>
 	changes?.caveat ? [`Other changes may remain: ${changes.caveat}.`] : [];
 

@@ -52,7 +52,7 @@ test("undo shows what it will revert, and tells the orchestrator", () => {
 	const files = times(12, (index) => stored(`f${index}`));
 	expect(undoQuestion(run(1), files)).toEqual([
 		"Undo run 1? This reverts 12 files:",
-		`${times(10, (index) => `f${index}\n`).join("")}2 more\n/fleet diff 1 shows them all.`,
+		`${times(7, (index) => `f${index}\n`).join("")}5 more\n/fleet diff 1 shows them all.`,
 	]);
 	expect(undoAnnouncement(run(1), [stored("a", { lines: [1, 0] }), stored("b", { before: ABSENT })])).toBe(
 		"The user undid run 1. These changes are reverted: a +1 −0, b (created).",
@@ -82,7 +82,7 @@ test("a file that was moved in is an obstacle until it is moved away", () => {
 });
 
 test("the question leads with files that may hold the user's edit, and both messages say what was not seen", () => {
-	const made = times(10, (index) => stored(`new${index}`, { author: "command", before: ABSENT }));
+	const made = times(7, (index) => stored(`new${index}`, { author: "command", before: ABSENT }));
 	const files = [stored("edited"), ...made, stored("mine", { author: "command" })];
 	const partial = run(1, { changes: { ...NO_CHANGES, caveat: "no git" } });
 	expect(undoQuestion(partial, files)[1]).toMatch(
