@@ -11,6 +11,13 @@ export interface Version {
 
 export const ABSENT = "absent";
 
+/** A version's id without its kind, which a chmod changes. */
+export const contentOf = (id: string): string | undefined => id.split(":").at(-1);
+
+/** The text with the line ends that give it this length, if any do. */
+export const withLineEndsFor = (text: string, length: number): string | undefined =>
+	["\n", "\r\n"].map((end) => text.replace(/\r?\n/g, end)).find((candidate) => candidate.length === length);
+
 export interface Delta<V extends Version> {
 	readonly path: string;
 	readonly before: V;

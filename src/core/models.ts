@@ -31,6 +31,17 @@ function isNamed(model: string, name: string): boolean {
 	return short.some((id) => [id, provider + id].map(spelling).includes(spelling(name)));
 }
 
+/** Why the model that a name resolved to will not do, if it will not. `base` is the name without a thinking level. */
+function objectionTo(
+	{ model, usable }: { model: string; usable: boolean },
+	name: string,
+	base: string,
+): string | undefined {
+	const asksForFamily = DIALECTS.modelFamilies.some((family) => isNamed(base, family));
+	if (!asksForFamily && !isNamed(model, base) && !isNamed(model, name)) return `The nearest is ${model}.`;
+	return usable ? undefined : `There are no credentials for ${model}.`;
+}
+
 /** The model of a run: the task's, else the config's override, else the agent's, else the parent's. */
 export function chooseModel(
 	agent: Agent,
@@ -49,17 +60,12 @@ export function chooseModel(
 
 	const isFamily = DIALECTS.modelFamilies.some((family) => family === base);
 	const found = models.find(name, isFamily ? "usable" : "all");
-	const fits = (model: string): boolean =>
-		isNamed(model, base) || isNamed(model, name) || DIALECTS.modelFamilies.some((family) => isNamed(base, family));
-	if (typeof found !== "string" && found.usable && fits(found.model))
-		return E.right({ model: found.model, thinking: found.thinking ?? thinking });
+	const cause = typeof found === "string" ? found : objectionTo(found, name, base);
+	if (typeof found !== "string" && !cause) return E.right({ model: found.model, thinking: found.thinking ?? thinking });
 	// A file written for another tool names a family as a preference. A task that names one is making a request.
 	if (isFamily && asked === undefined) {
 		return E.right({ ...inherited, note: `no ${base} model is available, so it runs on ${inherited.model}` });
 	}
-	const why = (model: string): string =>
-		fits(model) ? `There are no credentials for ${model}.` : `The nearest is ${model}.`;
-	const cause = typeof found === "string" ? found : why(found.model);
 	const fix = asked === undefined ? " Change it in the agent's file or with modelOverrides." : "";
 	return E.left(`Model "${oneLine(name)}" for ${agent.name} is not available. ${cause}${fix}`);
 }

@@ -48,7 +48,7 @@ export function workerTools(agent: Agent, config: Config, tools: readonly Tool[]
 export const reachable = (granted: readonly Tool[]): readonly Tool[] =>
 	granted.some(({ name }) => GATEWAY_TOOLS.includes(name)) ? granted : granted.filter((tool) => !tool.scriptOnly);
 
-/** The config after a re-read. Runs that are already under way keep the restrictions of a file that has become unreadable. */
+/** The config after a re-read. Runs under way keep the restrictions of a file that has become unreadable. */
 export const keepingBars = (before: Config, { config, problems }: DecodedConfig): Config =>
 	problems.some(({ blocking }) => blocking)
 		? { ...before, enabled: config.enabled, keepTools: config.keepTools }

@@ -11,8 +11,9 @@ import { decodeAgent, MAX_AGENT_BYTES, nameOfFile, TOO_LARGE } from "../core/age
 import type { Config } from "../core/config.ts";
 import { type AgentFile, assembleFleet, distrusted, type Fleet, isAgentFileName } from "../core/fleet.ts";
 import { errorText } from "../core/text.ts";
-import { agentDirOf, type Parent } from "./parent.ts";
+import type { Parent } from "./parent.ts";
 import { ancestorsOf, attempt, expandPath, readText } from "./paths.ts";
+import { agentDirOf } from "./pi-internals.ts";
 
 const SHIPPED = fileURLToPath(new URL("../agents", import.meta.url));
 const MAX_ENTRIES = 10_000;

@@ -1,6 +1,7 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { withLineEndsFor } from "../core/changes.ts";
 import { type Budget, type FileVersion, newBudget, versionOf } from "./file-version.ts";
 import { checkOut, cleanSizes, filtered, type Suspect } from "./git.ts";
 import { inBatches } from "./pace.ts";
@@ -9,8 +10,7 @@ import { inBatches } from "./pace.ts";
 async function ofSize(file: string, size: number | undefined, budget: Budget): Promise<FileVersion | undefined> {
 	const version = await versionOf(file, budget);
 	if (size === undefined || !version.data || version.data.length === size) return version;
-	const text = version.data.toString("latin1");
-	const original = ["\n", "\r\n"].map((end) => text.replace(/\r?\n/g, end)).find(({ length }) => length === size);
+	const original = withLineEndsFor(version.data.toString("latin1"), size);
 	if (original === undefined || version.id.startsWith("link")) return undefined;
 	await writeFile(file, original, "latin1");
 	return versionOf(file, newBudget());

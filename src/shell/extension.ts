@@ -16,7 +16,8 @@ import { delegateTool } from "./delegate-tool.ts";
 import { hookEngagement, hookRuns, hookToolCalls } from "./hooks.ts";
 import { RESULT_MESSAGE } from "./journal.ts";
 import { assemble, begin, type Orchestrator } from "./orchestrator.ts";
-import { agentDirOf, notify, sessionOf } from "./parent.ts";
+import { notify } from "./parent.ts";
+import { agentDirOf, sessionOf } from "./pi-internals.ts";
 import { WIDGET } from "./widget.ts";
 
 /** Where settings and undo data are kept, in place of pi's agent folder. */

@@ -2,7 +2,8 @@ import { faults, startupLine } from "../core/reports.ts";
 import { HELD_DIALOG, widgetLines } from "../core/widget.ts";
 import { createDialogs, type Dialogs } from "./dialogs.ts";
 import { createEngagement, type Engagement, type Sources } from "./engagement.ts";
-import { afterPromptHooks, lendAcrossCompaction, notify, type Parent } from "./parent.ts";
+import { notify, type Parent } from "./parent.ts";
+import { afterPromptHooks, lendAcrossCompaction } from "./pi-internals.ts";
 import { createRunsHost, type RunsHost } from "./runs.ts";
 import { createWidget } from "./widget.ts";
 

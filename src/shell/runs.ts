@@ -11,8 +11,9 @@ import { type Crew, createCrew, type RunsPort } from "./crew.ts";
 import type { Dialogs } from "./dialogs.ts";
 import type { Engagement } from "./engagement.ts";
 import { createJournal, RESULT_MESSAGE, storedIn } from "./journal.ts";
-import { isFree, type Parent, textOf } from "./parent.ts";
+import { type Parent, textOf } from "./parent.ts";
 import { attempt } from "./paths.ts";
+import { isFree } from "./pi-internals.ts";
 import { createStore } from "./store.ts";
 import { recoverRun } from "./transcript.ts";
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { chmod, mkdir, readdir, readFile, rm, rmdir, stat, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { ABSENT, CAVEATS, Manifest, type StoredChange } from "../core/changes.ts";
-import { predates } from "../core/moved-in.ts";
+import { ABSENT, CAVEATS, contentOf, Manifest, type StoredChange } from "../core/changes.ts";
+import { removableFolders } from "../core/moved-in.ts";
 import { errorText } from "../core/text.ts";
 import { overBudget, UNDO_BYTES, UNDO_GONE } from "../core/undo.ts";
 import { type FileVersion, NO_FILE, versionOf } from "./file-version.ts";
@@ -44,7 +44,12 @@ const storedName = ({ name }: StoredChange): string =>
 		.join("/");
 
 /** A file that stays a file is written in place, which keeps its owner, mode and hard links. */
-async function put(path: string, version: FileVersion, { cwd, start }: Scope): Promise<void> {
+async function put(
+	path: string,
+	version: FileVersion,
+	cwd: string,
+	isRemovable: (born: number | undefined) => boolean,
+): Promise<void> {
 	const current = await currentVersion(path);
 	if (current.id === version.id) return;
 	const [kind, kindNow] = [version, current].map(({ id }) => id.split(":")[0]);
@@ -53,7 +58,7 @@ async function put(path: string, version: FileVersion, { cwd, start }: Scope): P
 		const emptied = ancestorsOf(dirname(path)).filter((folder) => !ancestorsOf(cwd).includes(folder));
 		for (const folder of emptied) {
 			await stat(folder)
-				.then(({ birthtimeMs }) => (predates(birthtimeMs || undefined, start) ? undefined : rmdir(folder)))
+				.then(({ birthtimeMs }) => (isRemovable(birthtimeMs || undefined) ? rmdir(folder) : undefined))
 				.catch(() => {});
 		}
 		return;
@@ -129,22 +134,21 @@ export function createUndoStore(root: string): UndoStore {
 		for (const change of changes) {
 			const copy =
 				change.before === ABSENT ? NO_FILE : await currentVersion(join(folderOf(key), "a", storedName(change)));
-			if (copy.id.split(":")[1] !== change.before.split(":")[1])
+			if (contentOf(copy.id) !== contentOf(change.before))
 				throw new Error(`The saved copy of ${change.name} is damaged.`);
 			steps.push({ path: change.path, to: { ...copy, id: change.before }, from: await currentVersion(change.path) });
 		}
-		// A renamed folder is as old as the files in it.
-		const renames = steps.some(({ to, from }) => to.id === ABSENT && predates(from.born, start));
-		const scope = { cwd, start: renames ? 0 : start };
+		const removed = steps.flatMap(({ to, from }) => (to.id === ABSENT ? from : []));
+		const isRemovable = removableFolders(removed, start);
 		// Created files go first, because a restored file may need the name of their folder.
 		steps.sort((a, b) => Number(a.to.id !== ABSENT) - Number(b.to.id !== ABSENT));
 		for (const [index, { path, to }] of steps.entries()) {
 			try {
-				await put(path, to, scope);
+				await put(path, to, cwd, isRemovable);
 			} catch (error) {
 				const stuck: string[] = [];
 				for (const step of steps.slice(0, index + 1).reverse())
-					await put(step.path, step.from, scope).catch(() => stuck.push(step.path));
+					await put(step.path, step.from, cwd, isRemovable).catch(() => stuck.push(step.path));
 				const outcome =
 					stuck.length > 0 ? `Restore ${stuck.join(", ")} from ${join(folderOf(key), "b")}.` : "Nothing was changed.";
 				throw new Error(`${errorText(error)}. ${outcome}`);

@@ -11,6 +11,7 @@ import {
 	type StoredChange,
 	summarize,
 	type Version,
+	withLineEndsFor,
 } from "../../src/core/changes.ts";
 import { sample, stored, times } from "./support/builders.ts";
 
@@ -138,4 +139,8 @@ test("each caveat says what was not seen or saved, and why", () => {
 		"only its edit and write calls were seen: git died",
 		"there is no diff or undo for it: ENOSPC",
 	]);
+});
+
+test("a text gets the line ends that give it a length", () => {
+	expect([4, 6, 5].map((length) => withLineEndsFor("a\r\nb\n", length))).toEqual(["a\nb\n", "a\r\nb\r\n", undefined]);
 });

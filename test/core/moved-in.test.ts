@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ABSENT, EMPTY_LEDGER, recordDeltas } from "../../src/core/changes.ts";
-import { movedIn } from "../../src/core/moved-in.ts";
+import { movedIn, removableFolders } from "../../src/core/moved-in.ts";
 
 const NONE = { id: ABSENT };
 const old = (content) => ({ id: `file:${content}`, born: 0, written: 949 });
@@ -76,4 +76,10 @@ test.each([
 		"command",
 	);
 	expect([...movedIn(ledger, 1000)]).toEqual(expected);
+});
+
+test("an undo removes the folders that the run made, and older ones only after a rename", () => {
+	const births = [0, 1500, undefined];
+	expect(births.map(removableFolders([fresh("x")], 1000))).toEqual([false, true, true]);
+	expect(births.map(removableFolders([fresh("x"), old("y")], 1000))).toEqual([true, true, true]);
 });
