@@ -80,8 +80,8 @@ test.each<[string, [string, string, Author][], [string, string, Author] | undefi
 		(sofar, [before, after, author]) => recordDeltas(sofar, [delta("a", before, after)], author),
 		EMPTY_LEDGER,
 	);
-	expect([...ledger.entries.values()]).toMatchObject(
-		expected ? [{ ...delta("a", expected[0], expected[1]), author: expected[2] }] : [],
+	expect([...ledger.entries.values()]).toEqual(
+		expected ? [{ ...delta("a", expected[0], expected[1]), author: expected[2], oldest: { id: steps[0][1] } }] : [],
 	);
 });
 

@@ -54,11 +54,12 @@ test.each([
 	['{"keepTools": ["a", // x, y\n"b" /* , */]}', keep("a"), '{"keepTools": ["a" // x, y\n /* , */]}'],
 ])("%j is edited in place", (text, setting, edited) => expect(editConfig(text, setting)).toEqual(E.right(edited)));
 
+const TAKES = 'but keepTools takes a list with one matcher a string, such as ["read", "web_*"].';
 test.each([
 	['["a", "a"]', "The file does not hold an object."],
-	['{"keepTools": {}}', expect.stringContaining("keepTools is {}")],
-	['{"keepTools": ["a", 1]}', expect.stringContaining("keepTools[1] is 1")],
-	['{"keepTools": ["a", "read, bash"]}', expect.stringContaining('keepTools[1] is "read, bash"')],
+	['{"keepTools": {}}', `keepTools is {}, ${TAKES}`],
+	['{"keepTools": ["a", 1]}', `keepTools[1] is 1, ${TAKES}`],
+	['{"keepTools": ["a", "read, bash"]}', `keepTools[1] is "read, bash", ${TAKES}`],
 ])("%j is not overwritten", (text, why) => expect(editConfig(text, keep("a"))).toEqual(E.left(why)));
 
 const tools = fc.subarray(["a", "b", "c]", '"//d']);

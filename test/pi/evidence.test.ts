@@ -291,7 +291,9 @@ test("undo never deletes a file that only looks new because git used to ignore i
 	await pi.work(bash("echo > .gitignore"));
 	expect(await pi.command("/fleet undo 1")).toBe("Run 1 is undone.");
 	await pi.work(bash("mv .env moved"));
-	expect(await pi.command("/fleet undo 2")).toContain("Run 2 was not undone: .env has no saved copy; moved is older");
+	expect(await pi.command("/fleet undo 2")).toBe(
+		"Run 2 was not undone: .env has no saved copy; moved is older than the run and may be the only copy, so move it away first.",
+	);
 	expect(box.read("moved")).toBe("SECRET\n");
 });
 
