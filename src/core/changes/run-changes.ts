@@ -2,6 +2,7 @@ import type { CopyOutcome } from "./copies/held-work.ts";
 import { COPY_TEXT, copyFacts, mergedSteps } from "./copies/held-work.ts";
 import type { FileStep } from "./file-step.ts";
 import { ownSteps, pathsOf } from "./file-step.ts";
+import { checkpointName } from "./store/checkpoint.ts";
 import type { LineCounts, NameOf } from "./summarize.ts";
 import {
 	branchChange,
@@ -13,7 +14,6 @@ import {
 	withRemoteEdits,
 } from "./summarize.ts";
 import type { Changes, Commit } from "./summary.ts";
-import { checkpointName } from "./undo/checkpoint.ts";
 import type { Account } from "./watch/attribution.ts";
 
 /** What a run has left in its private copy. The steps have the project's paths. */

@@ -1,5 +1,5 @@
 import { type FileStep, formattedPaths } from "../../core/changes/file-step.ts";
-import { checkpointNameIn } from "../../core/changes/undo/checkpoint.ts";
+import { checkpointNameIn } from "../../core/changes/store/checkpoint.ts";
 import { undoKeysOf } from "../../core/changes/undo/choice.ts";
 import { type PromptTimes, promptOfRun, reducePromptTimes } from "../../core/changes/undo/prompt-times.ts";
 import { isSame, stampOf, type Version } from "../../core/changes/version.ts";

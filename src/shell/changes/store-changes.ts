@@ -1,9 +1,9 @@
 import { ownSteps } from "../../core/changes/file-step.ts";
 import type { CopyLeft } from "../../core/changes/run-changes.ts";
 import { changesOf, shownSteps, withUndoNotStored, withWorkNotStored } from "../../core/changes/run-changes.ts";
+import { checkpointName } from "../../core/changes/store/checkpoint.ts";
 import { movedRefs } from "../../core/changes/summarize.ts";
 import type { Changes } from "../../core/changes/summary.ts";
-import { checkpointName } from "../../core/changes/undo/checkpoint.ts";
 import { errorText } from "../../core/text.ts";
 import type { Context } from "./context.ts";
 import { saveCommits } from "./copies/commits.ts";

@@ -1,8 +1,8 @@
 import type { Run } from "../../runs/run.ts";
 import type { FileStep } from "../file-step.ts";
 import { pathsOf } from "../file-step.ts";
-import type { Checkpoint } from "./checkpoint.ts";
-import { stepsIn } from "./checkpoint.ts";
+import type { Checkpoint } from "../store/checkpoint.ts";
+import { stepsIn } from "../store/checkpoint.ts";
 import type { Obstacle } from "./restore-plan.ts";
 import { CAUSES, stepsBack } from "./restore-plan.ts";
 

@@ -4,9 +4,9 @@ import { COPY_TEXT, heldBefore, mayLeaveProcess, mergedSteps } from "../../../co
 import { type FileStep, pathsOf } from "../../../core/changes/file-step.ts";
 import { isWithin, moved } from "../../../core/changes/real-paths.ts";
 import { isOnlyInCopy } from "../../../core/changes/run-changes.ts";
+import { movedSteps } from "../../../core/changes/store/checkpoint.ts";
 import { changedNames, listingFailure, RUN_HAS_ENDED } from "../../../core/changes/summarize.ts";
 import type { Changes } from "../../../core/changes/summary.ts";
-import { movedSteps } from "../../../core/changes/undo/checkpoint.ts";
 import type { RunHeader } from "../../../core/changes/watch/attribution.ts";
 import { isRunningCommand } from "../../../core/changes/watch/attribution.ts";
 import { kindOfCall } from "../../../core/changes/watch/call-kind.ts";

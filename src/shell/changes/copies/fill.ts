@@ -5,7 +5,7 @@ import { filesToWrite, largePlaces, MAX_COPIED_BYTES } from "../../../core/chang
 import { splitWork } from "../../../core/changes/copies/held-work.ts";
 import { type FileStep, pathsOf } from "../../../core/changes/file-step.ts";
 import { isWithin, moved } from "../../../core/changes/real-paths.ts";
-import { movedSteps } from "../../../core/changes/undo/checkpoint.ts";
+import { movedSteps } from "../../../core/changes/store/checkpoint.ts";
 import { ABSENT, isAbsent, isFile, isLink, isUnsaved, stampOf, type Version } from "../../../core/changes/version.ts";
 import type { Sighting } from "../../../core/changes/watch/attribution.ts";
 import { attempt } from "../../attempt.ts";

@@ -6,8 +6,8 @@ import {
 	splitWork,
 } from "../../../core/changes/copies/held-work.ts";
 import { type FileStep, pathsOf } from "../../../core/changes/file-step.ts";
+import { checkpointName } from "../../../core/changes/store/checkpoint.ts";
 import type { Changes, CopyFacts } from "../../../core/changes/summary.ts";
-import { checkpointName } from "../../../core/changes/undo/checkpoint.ts";
 import { canBeUndone } from "../../../core/changes/undo/choice.ts";
 import { UNDO_TEXT } from "../../../core/changes/undo/undo-text.ts";
 import type { Run } from "../../../core/runs/run.ts";

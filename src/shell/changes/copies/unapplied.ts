@@ -3,7 +3,7 @@ import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { COPY_TEXT, splitWork } from "../../../core/changes/copies/held-work.ts";
 import { moved } from "../../../core/changes/real-paths.ts";
-import { checkpointNameIn } from "../../../core/changes/undo/checkpoint.ts";
+import { checkpointNameIn } from "../../../core/changes/store/checkpoint.ts";
 import { plain } from "../../../core/text.ts";
 import { attempt } from "../../attempt.ts";
 import { notify } from "../../pi/parent.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { hasConflictMarkers, splitWork, UNRESOLVED } from "../../../core/changes/copies/held-work.ts";
 import { type FileStep, pathsOf, reversed } from "../../../core/changes/file-step.ts";
 import { isWithin, moved } from "../../../core/changes/real-paths.ts";
-import { movedSteps } from "../../../core/changes/undo/checkpoint.ts";
+import { movedSteps } from "../../../core/changes/store/checkpoint.ts";
 import type { RestorePlan } from "../../../core/changes/undo/restore-plan.ts";
 import { isFile, isLink, type Version } from "../../../core/changes/version.ts";
 import type { RunHeader } from "../../../core/changes/watch/attribution.ts";

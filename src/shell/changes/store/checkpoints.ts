@@ -8,8 +8,8 @@ import {
 	isFirstFormatKey,
 	StoredCheckpoint,
 	withoutCopies,
-} from "../../../core/changes/undo/checkpoint.ts";
-import { isPruningDue, overBudget, type StoredSize } from "../../../core/changes/undo/retention.ts";
+} from "../../../core/changes/store/checkpoint.ts";
+import { isPruningDue, overBudget, type StoredSize } from "../../../core/changes/store/retention.ts";
 import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
 import { type Blobs, linkOrCopy } from "../watch/blobs.ts";

@@ -7,7 +7,7 @@ import {
 	firstFormatName,
 	migratedStep,
 	withoutCopies,
-} from "../../../core/changes/undo/checkpoint.ts";
+} from "../../../core/changes/store/checkpoint.ts";
 import { hashOf } from "../../../core/changes/version.ts";
 import { inSlices } from "../../event-loop.ts";
 import { type Blobs, inspect } from "../watch/blobs.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import { goneReason } from "../../../core/changes/undo/retention.ts";
+import { goneReason } from "../../../core/changes/store/retention.ts";
 import { UNDO_TEXT } from "../../../core/changes/undo/undo-text.ts";
 import { attempt } from "../../attempt.ts";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { WORKING_BYTES } from "../../../core/changes/undo/retention.ts";
+import { WORKING_BYTES } from "../../../core/changes/store/retention.ts";
 import { attempt } from "../../attempt.ts";
 import { cached } from "../../caches.ts";
 import { type Blobs, createBlobs } from "../watch/blobs.ts";

@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { pathsOf, reversed } from "../../../core/changes/file-step.ts";
 import { isWithin } from "../../../core/changes/real-paths.ts";
-import type { Checkpoint } from "../../../core/changes/undo/checkpoint.ts";
+import type { Checkpoint } from "../../../core/changes/store/checkpoint.ts";
 import type { Loaded } from "../../../core/changes/undo/combined.ts";
 import { combined } from "../../../core/changes/undo/combined.ts";
 import { type FileTimes, keepingMovedFiles, wasMovedHere } from "../../../core/changes/undo/moved-files.ts";

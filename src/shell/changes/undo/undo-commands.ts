@@ -1,5 +1,5 @@
 import { pathsOf } from "../../../core/changes/file-step.ts";
-import { type Undid, undoName, undosLatestFirst } from "../../../core/changes/undo/checkpoint.ts";
+import { type Undid, undoName, undosLatestFirst } from "../../../core/changes/store/checkpoint.ts";
 import { promptOf, runStillAtWork, undoablePrompts } from "../../../core/changes/undo/choice.ts";
 import { undoing } from "../../../core/changes/undo/combined.ts";
 import { isRefused, type RestorePlan, stepsBack } from "../../../core/changes/undo/restore-plan.ts";

@@ -16,8 +16,8 @@ import {
 	withFate,
 } from "../../../../src/core/changes/copies/held-work.ts";
 import { changeLines } from "../../../../src/core/changes/receipt-lines.ts";
+import { goneReason } from "../../../../src/core/changes/store/retention.ts";
 import { NO_CHANGES } from "../../../../src/core/changes/summary.ts";
-import { goneReason } from "../../../../src/core/changes/undo/retention.ts";
 import { toRecord } from "../../../../src/core/runs/records.ts";
 import { ended, ignored, nameOf, step } from "../builders.ts";
 

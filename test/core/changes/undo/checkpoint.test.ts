@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { NO_CHANGES } from "../../../../src/core/changes/summary.ts";
 import {
 	checkpointName,
 	checkpointNameIn,
@@ -14,7 +13,8 @@ import {
 	undoName,
 	undosLatestFirst,
 	withoutCopies,
-} from "../../../../src/core/changes/undo/checkpoint.ts";
+} from "../../../../src/core/changes/store/checkpoint.ts";
+import { NO_CHANGES } from "../../../../src/core/changes/summary.ts";
 import {
 	lacksItsChanges,
 	lastPromptToShow,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { isPruningDue, overBudget } from "../../../../src/core/changes/undo/retention.ts";
+import { isPruningDue, overBudget } from "../../../../src/core/changes/store/retention.ts";
 import {
 	chooseSaved,
 	crowdedFolders,
