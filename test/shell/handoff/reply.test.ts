@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { sdkSession } from "../../library/sdk-session.ts";
+import { sdkSession } from "../../library/sdk/sdk-session.ts";
 import { COMPACTABLE, handingOff, isSummary, lastAnswer, occurrences } from "../../support/conversation.ts";
 import { startRpc } from "../../support/rpc.ts";
 import { bash, until } from "../../support/scene.ts";

@@ -7,10 +7,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { runInNewContext } from "node:vm";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { startRpc } from "../support/rpc.ts";
-import { createSandbox, PI_CLI, ROOT, writeFiles } from "../support/sandbox.ts";
-import { call, play, steps, write } from "../support/scene.ts";
-import { startModel } from "../support/scripted-model.ts";
+import { startRpc } from "../../support/rpc.ts";
+import { createSandbox, PI_CLI, ROOT, writeFiles } from "../../support/sandbox.ts";
+import { call, play, steps, write } from "../../support/scene.ts";
+import { startModel } from "../../support/scripted-model.ts";
 import { codeSamples } from "./code-samples.ts";
 import { run, userEnv } from "./run.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkWorkerConformance, WorkerConformanceError } from "../../src/testing/index.ts";
+import { checkWorkerConformance, WorkerConformanceError } from "../../../src/testing/index.ts";
 
 const OPTIONS = { commands: { passing: "true", failing: "false" } };
 

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { gate, PI_HOST, project, reduceEngagement, restoreTools } from "../../src/index.ts";
-import { ConformanceError, checkConformance, invariants } from "../../src/testing/index.ts";
+import { gate, PI_HOST, project, reduceEngagement, restoreTools } from "../../../src/index.ts";
+import { ConformanceError, checkConformance, invariants } from "../../../src/testing/index.ts";
 
 const OTHER_HOST = { builtins: ["View", "shell", "patch", "glob"], defaults: ["View", "shell"] };
 const names = (tools) => tools.map(({ name }) => name);

@@ -1,4 +1,4 @@
-import { createDelegator, defaultConfig } from "../../src/index.ts";
+import { createDelegator, defaultConfig } from "../../../src/index.ts";
 
 /** Lets every promise that can settle do so. */
 export const settled = () => new Promise(setImmediate);

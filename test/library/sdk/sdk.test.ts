@@ -4,9 +4,9 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { createSandbox } from "../support/sandbox.ts";
-import { bash, call, isAlive, isWorker, play, steps, until, write } from "../support/scene.ts";
-import { startModel } from "../support/scripted-model.ts";
+import { createSandbox } from "../../support/sandbox.ts";
+import { bash, call, isAlive, isWorker, play, steps, until, write } from "../../support/scene.ts";
+import { startModel } from "../../support/scripted-model.ts";
 import { sdkSession } from "./sdk-session.ts";
 
 const delegate = (...replies) => call("delegate", { agent: "clerk", task: steps(...replies) });

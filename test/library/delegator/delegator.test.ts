@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { decodeAgent, NO_CHANGES } from "../../src/index.ts";
+import { decodeAgent, NO_CHANGES } from "../../../src/index.ts";
 import { fakeHost, never, settled, untilAborted } from "./fake-host.ts";
 
 const tasks = (...texts) => texts.map((task) => ({ task }));

@@ -1,7 +1,7 @@
 import { APICallError, jsonSchema, tool } from "ai";
 import { expect, test, vi } from "vitest";
-import { scriptedModel } from "../../examples/ai-sdk/scripted-model.ts";
-import { workersOn } from "../../examples/ai-sdk/worker.ts";
+import { scriptedModel } from "../../../examples/ai-sdk/scripted-model.ts";
+import { workersOn } from "../../../examples/ai-sdk/worker.ts";
 import { fakeHost } from "./fake-host.ts";
 
 /** The example's worker, whose one tool runs `onRead`. */

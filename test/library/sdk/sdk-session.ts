@@ -5,7 +5,7 @@ import {
 	ModelRuntime,
 	SessionManager,
 } from "@earendil-works/pi-coding-agent";
-import { createOrchestrator } from "../../src/shell/extension.ts";
+import { createOrchestrator } from "../../../src/shell/extension.ts";
 
 export const CLERK = { name: "clerk", description: "Looks up stock.", prompt: "Report exact numbers." };
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as library from "../../src/index.ts";
+import * as library from "../../../src/index.ts";
 
 // Programs were written to the first release's docs/embedding.md. Never loosen these tests to fit a change.
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { subset } from "semver";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/sandbox.ts";
+import { ROOT } from "../../support/sandbox.ts";
 
 const readJson = (name) => JSON.parse(readFileSync(join(ROOT, name), "utf8"));
 const { packages } = readJson("package-lock.json");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { lastResult } from "../../src/shell/caches.ts";
-import { createStore } from "../../src/shell/store.ts";
+import { lastResult } from "../../../src/shell/caches.ts";
+import { createStore } from "../../../src/shell/store.ts";
 import { settled } from "./fake-host.ts";
 
 /** The state is the events so far, and an event's effects are its words. */
