@@ -2,7 +2,7 @@ import type { LiveRun } from "../runs/live/live-run.ts";
 import type { Run } from "../runs/run.ts";
 import type { Runs } from "../runs/state.ts";
 import { findRun } from "../runs/state.ts";
-import { inert, listOf, oneLine } from "../text.ts";
+import { inert, listFirst, oneLine } from "../text.ts";
 import { quoted } from "./frames.ts";
 import { startOf } from "./passage.ts";
 
@@ -23,7 +23,7 @@ export function siblingLines({ run, batch }: LiveRun, state: Runs): string[] {
 	const lineFor = (id: string): string => `- ${oneLine(startOf(findRun(state, id)?.task ?? "", 160))}`;
 	return [
 		"Other workers are doing these tasks now. Keep to your own.",
-		quoted("the other tasks", listOf(others.slice(0, LISTED_SIBLINGS).map(lineFor), others.length, "\n")),
+		quoted("the other tasks", listFirst(others, LISTED_SIBLINGS, lineFor, "\n")),
 	];
 }
 

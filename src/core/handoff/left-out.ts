@@ -1,5 +1,5 @@
 import type { Run } from "../runs/run.ts";
-import { count, inert, listOf } from "../text.ts";
+import { count, inert, listFirst } from "../text.ts";
 import type { Conversation, Image } from "./conversation.ts";
 import { imagesOf, isSpoken } from "./conversation.ts";
 import { framedItem } from "./frames.ts";
@@ -36,8 +36,8 @@ export function leftOut(
 	const attachments: Attachment[] = [];
 	function mention(what: string, makeFiles: () => Attachment[]): void {
 		const files = folder ? makeFiles() : [];
-		const paths = files.slice(0, LISTED_IMAGES).map(({ name }) => inert(`${folder}/${name}`));
-		lines.push(`Left out: ${what}. If you need them${folder ? `: ${listOf(paths, files.length)}` : ", ask."}`);
+		const paths = listFirst(files, LISTED_IMAGES, ({ name }) => inert(`${folder}/${name}`));
+		lines.push(`Left out: ${what}. If you need them${folder ? `: ${paths}` : ", ask."}`);
 		attachments.push(...files);
 	}
 	if (cuts.length > 0) mention(cuts.join(", "), () => [wholeFile(conversation, runs)]);

@@ -7,6 +7,9 @@ export interface Reply {
 	readonly ids: readonly string[];
 }
 
+/** How many of the steering queue's messages the host takes for one request. */
+export type QueueMode = "all" | "one-at-a-time";
+
 /**
  * What has come up since the orchestrator's last request. A message in the host's steering queue reaches it only after
  * its tool calls. The messages are the host's own, and are only told apart here.
@@ -20,10 +23,15 @@ export interface Turn<Queued> {
 	/** The orchestrator's loop sends its requests through us, so a reply can take the place of one. */
 	readonly isIntercepting: boolean;
 	readonly reply?: Reply;
+	/** The user's own setting, while the queue is taken whole. */
+	readonly usersMode?: QueueMode;
 }
 
 export type TurnEvent<Queued> =
-	| { readonly type: "queued" | "forwarded" | "arrived"; readonly message: Queued }
+	| { readonly type: "queued" | "arrived"; readonly message: Queued }
+	/** A call has begun to wait for its runs. */
+	| { readonly type: "delegated" }
+	| { readonly type: "forwarded"; readonly message: Queued; readonly mode: QueueMode }
 	| { readonly type: "queueCleared" }
 	| { readonly type: "replied"; readonly reply: Reply }
 	/** The orchestrator makes a request, which `dueReply` answers if there is one. */
@@ -31,15 +39,17 @@ export type TurnEvent<Queued> =
 	| { readonly type: "settled" }
 	| { readonly type: "effectLost" };
 
-export type TurnEffect =
-	/** Taken one at a time, a second forwarded message would come after the reply, and be acted on again. */
-	| { readonly type: "takeQueueWhole" }
-	| { readonly type: "takeQueueAsBefore" }
+export type TurnEffect<Queued> =
+	/** Give a waiting message to the runs that the orchestrator is waiting for, if it is the user's. */
+	| { readonly type: "forward"; readonly message: Queued }
+	| { readonly type: "setQueueMode"; readonly mode: QueueMode }
 	| { readonly type: "missReply"; readonly ids: readonly string[] };
+
+type TurnStep<Queued> = Step<Turn<Queued>, TurnEffect<Queued>>;
 
 export const NEW_TURN: Turn<never> = { waiting: [], forwarded: [], hasNews: false, isIntercepting: false };
 
-export const unforwarded = <Queued>({ waiting, forwarded }: Turn<Queued>): Queued[] =>
+const unforwarded = <Queued>({ waiting, forwarded }: Turn<Queued>): Queued[] =>
 	waiting.filter((message) => !forwarded.includes(message));
 
 const needsOrchestrator = (turn: Turn<unknown>): boolean => turn.hasNews || unforwarded(turn).length > 0;
@@ -51,17 +61,17 @@ export const mayReply = (turn: Turn<unknown>, toolCalls: number): boolean =>
 export const dueReply = (turn: Turn<unknown>): Reply | undefined => (needsOrchestrator(turn) ? undefined : turn.reply);
 
 /** The orchestrator has all that has arrived. A reply that was not given becomes an ordinary result. */
-function startOver<Queued>(
-	turn: Turn<Queued>,
-	isIntercepting: boolean,
-	missed: Reply | undefined,
-): Step<Turn<Queued>, TurnEffect> {
-	const missing: TurnEffect[] = missed ? [{ type: "missReply", ids: missed.ids }] : [];
-	return {
-		state: { ...turn, isIntercepting, hasNews: false, reply: undefined },
-		effects: [{ type: "takeQueueAsBefore" }, ...missing],
-	};
+function startOver<Queued>(turn: Turn<Queued>, isIntercepting: boolean, missed: Reply | undefined): TurnStep<Queued> {
+	const effects: TurnEffect<Queued>[] = [];
+	if (turn.usersMode) effects.push({ type: "setQueueMode", mode: turn.usersMode });
+	if (missed) effects.push({ type: "missReply", ids: missed.ids });
+	return { state: { ...turn, isIntercepting, hasNews: false, reply: undefined, usersMode: undefined }, effects };
 }
+
+const forward = <Queued>(turn: Turn<Queued>): TurnStep<Queued> => ({
+	state: turn,
+	effects: unforwarded(turn).map((message) => ({ type: "forward", message })),
+});
 
 function arrived<Queued>(turn: Turn<Queued>, message: Queued): Turn<Queued> {
 	const isOther = (other: Queued): boolean => other !== message;
@@ -69,14 +79,17 @@ function arrived<Queued>(turn: Turn<Queued>, message: Queued): Turn<Queued> {
 	return { ...turn, hasNews, waiting: turn.waiting.filter(isOther), forwarded: turn.forwarded.filter(isOther) };
 }
 
-export function reduceTurn<Queued>(turn: Turn<Queued>, event: TurnEvent<Queued>): Step<Turn<Queued>, TurnEffect> {
+export function reduceTurn<Queued>(turn: Turn<Queued>, event: TurnEvent<Queued>): TurnStep<Queued> {
 	switch (event.type) {
 		case "queued":
-			return unchanged({ ...turn, waiting: [...turn.waiting, event.message] });
+			return forward({ ...turn, waiting: [...turn.waiting, event.message] });
+		case "delegated":
+			return forward(turn);
 		case "forwarded":
 			return {
-				state: { ...turn, forwarded: [...turn.forwarded, event.message] },
-				effects: [{ type: "takeQueueWhole" }],
+				state: { ...turn, forwarded: [...turn.forwarded, event.message], usersMode: turn.usersMode ?? event.mode },
+				// Taken one at a time, a second forwarded message would come after the reply, and be acted on again.
+				effects: [{ type: "setQueueMode", mode: "all" }],
 			};
 		case "arrived":
 			return unchanged(arrived(turn, event.message));

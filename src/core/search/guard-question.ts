@@ -11,6 +11,9 @@ export interface GuardQuestion {
 	readonly names: readonly [string, ...string[]];
 }
 
+/** How long the first question waits for the files that nobody asks about to be done. */
+export const GATHER_MS = 50;
+
 /** The same for questions that differ only in the file. */
 function formOf({ extension, kind, words, names }: GuardQuestion): string {
 	const longestFirst = names.toSorted((a, b) => b.length - a.length);
@@ -38,4 +41,31 @@ export const unaskedNotice = (run: string, files: number): string =>
 /** The files that one dialog is about. A guard's own component cannot name others, and an edited text is about one. */
 export function filesToAskAbout({ kind, names: [file] }: GuardQuestion, undecided: Iterable<string>): string[] {
 	return kind === "custom" || kind === "editor" ? [file] : [...new Set([file, ...undecided])];
+}
+
+/** Where the files of a search stand with its one question. */
+export interface Asking {
+	/** The files whose first read is under way. */
+	readonly undecided: readonly string[];
+	/** The files about which a question was declined without being shown. */
+	readonly unasked: readonly string[];
+}
+
+export interface AskingEvent {
+	readonly type: "probing" | "probed" | "declined";
+	readonly file: string;
+}
+
+export const NOTHING_ASKED: Asking = { undecided: [], unasked: [] };
+
+export function reduceAsking(asking: Asking, event: AskingEvent): Asking {
+	const { undecided, unasked } = asking;
+	switch (event.type) {
+		case "probing":
+			return { ...asking, undecided: [...undecided, event.file] };
+		case "probed":
+			return { ...asking, undecided: undecided.filter((file) => file !== event.file) };
+		case "declined":
+			return unasked.includes(event.file) ? asking : { ...asking, unasked: [...unasked, event.file] };
+	}
 }

@@ -100,6 +100,13 @@ export function linesToPrint(
 	return { lines, hasMore: matches.length > limit };
 }
 
+/** So many files are put to the hooks at once. A guard's one question is about the first such group that it asks in. */
+const FILES_AT_ONCE = 200;
+
+export function* inGroups(files: readonly string[]): Generator<readonly string[]> {
+	for (let start = 0; start < files.length; start += FILES_AT_ONCE) yield files.slice(start, start + FILES_AT_ONCE);
+}
+
 /** Whether so many matches settle the output: those that fit, those in the last one's context, and proof of more. */
 export const isEnough = (matches: number, { limit, context }: Search): boolean => matches > limit + context;
 

@@ -4,12 +4,6 @@ import { findLive, findRun, latestOf, liveIds, type Runs } from "../runs/state.t
 import { count, fold, oneLine } from "../text.ts";
 
 export const SHORTCUT = "alt+a";
-export const DESCRIPTIONS = {
-	orchestrator: "Switch forced delegation on or off, or show its status",
-	tools: "List the tools, and choose which the orchestrator keeps",
-	fleet: "Watch, steer or stop runs, and diff, undo or apply their changes",
-	shortcut: "Open a waiting approval (/fleet answer), or else the viewer (/fleet)",
-};
 
 export const STOPPED_BY_USER = "the user stopped it";
 export const STOPPED_BY_MODEL = "the orchestrator cancelled it";
@@ -33,7 +27,8 @@ interface Say {
 
 export type OrchestratorCommand =
 	| Say
-	| { readonly type: "status" | "doctor" }
+	| { readonly type: "status" }
+	| { readonly type: "doctor" }
 	/** Without `to`, it switches to the other mode. */
 	| { readonly type: "switch"; readonly to?: "engaged" | "auto" };
 

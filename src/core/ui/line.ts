@@ -1,5 +1,5 @@
 /** The colours of pi's theme that we use. */
-export type Tone = "text" | "dim" | "accent" | "success" | "warning" | "error";
+export type Tone = "text" | "dim" | "accent" | "border" | "success" | "warning" | "error";
 
 export interface Line {
 	readonly text: string;
@@ -12,3 +12,12 @@ export interface Screen {
 	readonly measure: (text: string) => number;
 	readonly truncate: (text: string, width: number) => string;
 }
+
+/** Breaks a text into rows of at most `width` columns. */
+export type Wrap = (text: string, width: number) => readonly string[];
+
+/** Gives a line its colour. */
+export type Paint = (line: Line) => string;
+
+/** The width of text for clients that do not say how wide they are. */
+export const PLAIN_WIDTH = 100;

@@ -1,5 +1,4 @@
 import { labelWith, type Projection } from "../gate/projection.ts";
-import type { LiveRun } from "../runs/live/live-run.ts";
 import type { Run, Status } from "../runs/run.ts";
 import { allRuns, liveIds, type Runs } from "../runs/state.ts";
 import { formatCost } from "../text.ts";
@@ -55,33 +54,4 @@ export function widgetLines(projection: Projection, state: Runs, screen: Screen,
 	if (runs.length > WIDGET_RUNS) lines.push(line(moreRuns(runs.length - WIDGET_RUNS), "dim"));
 	if (moment.dialogWaits) lines.push(line(DIALOG_HINT, "warning"));
 	return lines;
-}
-
-const SHOWN_OF_LIVE_RUN: readonly (keyof LiveRun)[] = ["run", "activity", "approvals", "waiting", "ending"];
-
-/** Whether the widget shows the same of both states at one time. Most events are streamed pieces, which it ignores. */
-export function looksSame(a: Runs, b: Runs): boolean {
-	if (a.ended !== b.ended || a.owed.length !== b.owed.length || a.live.length !== b.live.length) return false;
-	return a.live.every((live, index) => SHOWN_OF_LIVE_RUN.every((key) => live[key] === b.live[index]?.[key]));
-}
-
-/** How often the passing of time is shown. In the TUI, these frames also carry workers' streamed text. */
-const TUI_FRAME_MS = 33;
-const RPC_FRAME_MS = 1000;
-/** Each update for an RPC client is drawn and sent at once, so changes are gathered for this long. */
-const RPC_GATHER_MS = 90;
-
-export interface Shown {
-	readonly animated: boolean;
-	/** Something that the widget shows has changed since it was drawn. */
-	readonly isStale: boolean;
-	readonly msSinceShown: number;
-}
-
-/** Whether to draw the widget after an event. Ticks come while runs are live, and bring what was held back. */
-export function isRedrawDue({ animated, isStale, msSinceShown }: Shown, state: Runs, before: Runs): boolean {
-	if (animated) return isStale || msSinceShown >= TUI_FRAME_MS;
-	if (!isStale) return msSinceShown >= RPC_FRAME_MS;
-	const isOrWasIdle = state.live.length === 0 || before.live.length === 0;
-	return isOrWasIdle || msSinceShown >= RPC_GATHER_MS;
 }

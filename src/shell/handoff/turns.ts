@@ -1,7 +1,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Result } from "../../core/delegate/result.ts";
 import type { Turn, TurnEffect, TurnEvent } from "../../core/handoff/turn.ts";
-import { dueReply, mayReply, NEW_TURN, reduceTurn, unforwarded } from "../../core/handoff/turn.ts";
+import { dueReply, mayReply, NEW_TURN, reduceTurn } from "../../core/handoff/turn.ts";
 import { hasFailed, messageOf, toolCallCount } from "../../core/pi/messages.ts";
 import type { CallOptions, Delegator } from "../delegate/delegator.ts";
 import type { GateService } from "../gate/gate-service.ts";
@@ -21,29 +21,24 @@ export interface Turns {
 export function joinTurns(parent: Parent, gate: GateService, delegator: Delegator): Turns {
 	const { session, ctx } = parent;
 	const { agent } = session;
-	const store = createStore<Turn<AgentMessage>, TurnEvent<AgentMessage>, TurnEffect>(NEW_TURN, reduceTurn);
-	let usersMode: typeof agent.steeringMode | undefined;
+	const store = createStore<Turn<AgentMessage>, TurnEvent<AgentMessage>, TurnEffect<AgentMessage>>(
+		NEW_TURN,
+		reduceTurn,
+	);
 
-	function perform(effect: TurnEffect): void {
+	function perform(effect: TurnEffect<AgentMessage>): void {
 		switch (effect.type) {
-			case "takeQueueWhole":
-				usersMode ??= agent.steeringMode;
-				agent.steeringMode = "all";
+			case "forward": {
+				const { message } = effect;
+				const isHeard = message.role === "user" && delegator.tell(messageOf(message.content));
+				if (isHeard) store.dispatch({ type: "forwarded", message, mode: agent.steeringMode });
 				break;
-			case "takeQueueAsBefore":
-				agent.steeringMode = usersMode ?? agent.steeringMode;
-				usersMode = undefined;
+			}
+			case "setQueueMode":
+				agent.steeringMode = effect.mode;
 				break;
 			case "missReply":
 				delegator.send({ type: "replyMissed", ids: effect.ids });
-		}
-	}
-
-	/** Gives the user's waiting messages to the runs that the orchestrator is waiting for. */
-	function forward(): void {
-		for (const message of unforwarded(store.state())) {
-			const isHeard = message.role === "user" && delegator.tell(messageOf(message.content));
-			if (isHeard) store.dispatch({ type: "forwarded", message });
 		}
 	}
 
@@ -57,7 +52,6 @@ export function joinTurns(parent: Parent, gate: GateService, delegator: Delegato
 		wrapMethod(agent, "steer", (steer) => (message) => {
 			steer(message);
 			store.dispatch({ type: "queued", message });
-			forward();
 		}),
 		wrapMethod(agent, "clearSteeringQueue", (clear) => () => {
 			clear();
@@ -71,16 +65,13 @@ export function joinTurns(parent: Parent, gate: GateService, delegator: Delegato
 		}),
 		// A `turn_end` hook would do, but any such hook makes pi rebuild its messages, which ends its cache warming.
 		wrapMethod(agent, "finishTurn", (finish) => async (turn, signal) => {
-			const decision = await finish(turn, signal);
-			if (hasFailed(turn.message) || signal?.aborted || decision?.action === "end") return decision ?? undefined;
+			const decision = (await finish(turn, signal)) ?? undefined;
+			if (hasFailed(turn.message) || signal?.aborted || decision?.action === "end") return decision;
 			gate.syncTools();
-			if (store.state().reply) return decision ?? undefined;
-			const hasDelivered = await delegator.endTurn({
-				isLast: turn.toolResults.length === 0,
-				hasScreen: ctx.hasUI,
-				signal,
-			});
-			return hasDelivered ? { action: "continue" } : (decision ?? undefined);
+			if (store.state().reply) return decision;
+			const isLast = turn.toolResults.length === 0;
+			const hasDelivered = await delegator.endTurn({ isLast, hasScreen: ctx.hasUI, signal });
+			return hasDelivered ? { action: "continue" } : decision;
 		}),
 		session.subscribe((event) => {
 			if (event.type === "message_start") store.dispatch({ type: "arrived", message: event.message });
@@ -97,7 +88,7 @@ export function joinTurns(parent: Parent, gate: GateService, delegator: Delegato
 				canReply,
 				onWaiting(details) {
 					// The message's other calls start in this same tick, and their runs must get it too.
-					queueMicrotask(forward);
+					queueMicrotask(() => store.dispatch({ type: "delegated" }));
 					onWaiting?.(details);
 				},
 			});

@@ -2,15 +2,19 @@ import { statfsSync } from "node:fs";
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { RUN_ENTRY } from "../../core/pi/entries.ts";
-import { DISK_FULL, hasRoomFor, notSavedNotice, toRecord } from "../../core/runs/records.ts";
+import {
+	type Backlog,
+	type BacklogEffect,
+	type BacklogEvent,
+	NO_BACKLOG,
+	reduceBacklog,
+} from "../../core/runs/backlog.ts";
+import { DISK_FULL, hasRoomFor, toRecord } from "../../core/runs/records.ts";
 import type { Run } from "../../core/runs/run.ts";
-import { errorText } from "../../core/text.ts";
 import { attempt } from "../attempt.ts";
 import { appendUnseen } from "../pi/handoff/unseen-entries.ts";
-import type { Parent } from "../pi/parent.ts";
-import { notify } from "../pi/parent.ts";
-
-const RETRY_MS = 100;
+import { notify, type Parent } from "../pi/parent.ts";
+import { createStore } from "../store.ts";
 
 /** Writes to the parent's session. Nothing here throws: what cannot be written yet waits, in order. */
 export interface Journal {
@@ -28,35 +32,23 @@ interface Write {
 }
 
 export function createJournal({ pi, ctx, session }: Parent): Journal {
-	const backlog: Write[] = [];
+	const store = createStore<Backlog<Write>, BacklogEvent<Write>, BacklogEffect<Write>>(NO_BACKLOG, reduceBacklog);
+	const write = (content: unknown, append: () => unknown): void =>
+		store.dispatch({ type: "added", write: { content, append } });
 
-	/** A full disk would take half a line, which would spoil the next one too. */
-	function insistOnRoom(content: unknown): void {
+	function perform(effect: BacklogEffect<Write>): unknown {
+		if (effect.type === "warn") return notify(ctx, effect.text, "warning");
+		if (effect.type === "wait") return setTimeout(store.dispatch, effect.ms, { type: "waited" }).unref();
+		// A full disk would take half a line, which would spoil the next one too.
 		const disk = session.sessionFile ? attempt(() => statfsSync(session.sessionManager.getSessionDir())) : undefined;
-		if (disk && !hasRoomFor(content, disk)) throw new Error(DISK_FULL);
+		if (disk && !hasRoomFor(effect.write.content, disk)) throw new Error(DISK_FULL);
+		effect.write.append();
+		return store.dispatch({ type: "written" });
 	}
 
-	function catchUp(hasWarned: boolean): void {
-		try {
-			while (backlog[0]) {
-				const { content, append } = backlog[0];
-				insistOnRoom(content);
-				append();
-				backlog.shift();
-			}
-		} catch (error) {
-			if (!hasWarned) attempt(() => notify(ctx, notSavedNotice(errorText(error)), "warning"));
-			setTimeout(catchUp, RETRY_MS, true).unref();
-		}
-	}
-
-	function write(content: unknown, append: () => unknown): void {
-		backlog.push({ content, append });
-		if (backlog.length === 1) catchUp(false);
-	}
-
+	store.connect({ perform, failed: ({ type }, error) => ({ type: "failed", effect: type, error }) });
 	return {
-		isBehind: () => backlog.length > 0,
+		isBehind: () => store.state().writes.length > 0,
 		run: (run) => write(run, () => pi.appendEntry(RUN_ENTRY, toRecord(run))),
 		usage: (record) => write(record, () => pi.appendUsage(record)),
 		toolResult(message) {

@@ -8,10 +8,11 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { recoveredFrom } from "../../core/pi/entries.ts";
 import type { Run } from "../../core/runs/run.ts";
-import { errorText } from "../../core/text.ts";
-import { transcriptGone, transcriptNotSaved } from "../../core/workers/sentences.ts";
+import { transcriptGone } from "../../core/workers/sentences.ts";
+import { newTranscriptFile, reduceTranscriptFile, type TranscriptEffect } from "../../core/workers/transcript-file.ts";
 import { attempt } from "../attempt.ts";
 import type { Parent } from "../pi/parent.ts";
+import { createStore } from "../store.ts";
 
 /** Transcripts that have no file stay in memory, but only this many. */
 const KEPT_IN_MEMORY = 100;
@@ -70,36 +71,34 @@ export function createTranscripts({ ctx }: Parent): Transcripts {
 		const file =
 			parentSession &&
 			join(parent.getSessionDir(), "orchestrator", parent.getSessionId(), `${run.id}_${manager.getSessionId()}.jsonl`);
-		let written = 0;
-		let failure: string | undefined;
-		let isClosed = false;
-		function flush(): void {
-			if (!file || failure) return;
-			const entries = fileEntriesOf(manager).slice(written);
-			if (entries.length === 0) return;
-			try {
-				if (written === 0) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-				appendFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""), { mode: 0o600 });
-				written += entries.length;
-			} catch (error) {
-				failure = transcriptNotSaved(errorText(error));
-			}
+		const store = createStore(newTranscriptFile(file), reduceTranscriptFile);
+		function perform(effect: TranscriptEffect): unknown {
+			if (effect.type === "release") return effect.isOnDisk ? inMemory.delete(run.id) : keepInMemory(run.id);
+			const lines = fileEntriesOf(manager)
+				.slice(effect.from)
+				.map((entry) => `${JSON.stringify(entry)}\n`);
+			if (effect.from === 0) mkdirSync(dirname(effect.path), { recursive: true, mode: 0o700 });
+			if (lines.length > 0) appendFileSync(effect.path, lines.join(""), { mode: 0o600 });
+			return store.dispatch({ type: "appended", entries: lines.length });
 		}
+		const flush = (): void => store.dispatch({ type: "grew" });
 		function close(): string | undefined {
 			flush();
-			isClosed = true;
-			if (file && !failure) inMemory.delete(run.id);
-			else keepInMemory(run.id);
-			return failure;
+			store.dispatch({ type: "closed" });
+			return store.state().failure;
 		}
+		store.connect({ perform, failed: (_effect, error) => ({ type: "failed", error }) });
 		inMemory.set(run.id, manager);
-		return { manager, file, flush, close, isClosed: () => isClosed };
+		return { manager, file, flush, close, isClosed: () => store.state().isClosed };
 	}
 	return { open, entriesOf: (run) => inMemory.get(run.id)?.getEntries() ?? readEntries(run) };
 }
 
+/** The core cannot read a date. */
+export const timed = (entry: SessionEntry): SessionEntry & { at: number } => ({
+	...entry,
+	at: Date.parse(entry.timestamp),
+});
+
 /** What the transcript of a run that was cut off still shows. */
-export function recoverRun(run: Run): Partial<Run> {
-	const entries = (readEntries(run) ?? []).map((entry) => ({ ...entry, at: Date.parse(entry.timestamp) }));
-	return recoveredFrom(entries, run);
-}
+export const recoverRun = (run: Run): Partial<Run> => recoveredFrom((readEntries(run) ?? []).map(timed), run);

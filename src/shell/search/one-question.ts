@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { filesToAskAbout, type GuardQuestion, isAnsweredBy, pooledTitle } from "../../core/search/guard-question.ts";
+import type { GuardQuestion } from "../../core/search/guard-question.ts";
+import * as asking from "../../core/search/guard-question.ts";
 import { overriding } from "../overriding.ts";
-
-/** How long the first question waits for the files that nobody asks about to be done. */
-const GATHER_MS = 50;
+import { createStateStore } from "../store.ts";
 
 /** Lets the guards of one search ask the user once, about all of its files. */
 export interface OneQuestion {
@@ -12,26 +11,24 @@ export interface OneQuestion {
 	readonly probing: <Result>(file: string, probe: () => Promise<Result>) => Promise<Result>;
 	readonly uiFor: (extension: string, names: GuardQuestion["names"]) => ExtensionUIContext;
 	/** The files about which a question was declined without being shown. */
-	readonly unasked: ReadonlySet<string>;
+	readonly unasked: () => readonly string[];
 }
 
 export function createOneQuestion(ui: ExtensionUIContext): OneQuestion {
-	const undecided = new Set<string>();
-	const unasked = new Set<string>();
+	const { state, dispatch } = createStateStore(asking.NOTHING_ASKED, asking.reduceAsking);
 	let first: Promise<{ asked: GuardQuestion; files: readonly string[]; answer: unknown }> | undefined;
 
 	async function ask<Answer>(
 		question: GuardQuestion,
 		open: (title: string) => Promise<Answer>,
 	): Promise<Answer | undefined> {
-		const [file] = question.names;
-		first ??= sleep(GATHER_MS).then(async () => {
-			const files = filesToAskAbout(question, undecided);
-			return { asked: question, files, answer: await open(pooledTitle(question.words[0] ?? "", files)) };
+		first ??= sleep(asking.GATHER_MS).then(async () => {
+			const files = asking.filesToAskAbout(question, state().undecided);
+			return { asked: question, files, answer: await open(asking.pooledTitle(question.words[0] ?? "", files)) };
 		});
 		const { asked, files, answer } = await first;
-		if (isAnsweredBy(asked, files, question)) return answer as Answer;
-		unasked.add(file);
+		if (asking.isAnsweredBy(asked, files, question)) return answer as Answer;
+		dispatch({ type: "declined", file: question.names[0] });
 		return undefined;
 	}
 
@@ -56,14 +53,10 @@ export function createOneQuestion(ui: ExtensionUIContext): OneQuestion {
 
 	return {
 		uiFor,
-		unasked,
-		async probing(file, probe) {
-			undecided.add(file);
-			try {
-				return await probe();
-			} finally {
-				undecided.delete(file);
-			}
+		unasked: () => state().unasked,
+		probing(file, probe) {
+			dispatch({ type: "probing", file });
+			return probe().finally(() => dispatch({ type: "probed", file }));
 		},
 	};
 }

@@ -13,7 +13,7 @@ import {
 } from "../../core/pi/search-output.ts";
 import { unaskedNotice } from "../../core/search/guard-question.ts";
 import type { FoundLine, Page, Search } from "../../core/search/search.ts";
-import { asShown, isEnough, mayRevealTooMuch, spellingsOf } from "../../core/search/search.ts";
+import { asShown, inGroups, isEnough, mayRevealTooMuch, spellingsOf } from "../../core/search/search.ts";
 import { stringArgument } from "../../core/tools/call-facts.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 import type { Input, PlacedCall } from "../../core/workers/calls/places.ts";
@@ -28,9 +28,6 @@ import { PATH_RULES } from "../workers/local-paths.ts";
 import type { RunScope } from "../workers/run-scope.ts";
 import { createOneQuestion, type OneQuestion } from "./one-question.ts";
 import { type ProbedFile, probeRead, type SearchScope } from "./read-probe.ts";
-
-/** So many files are put to the hooks at once. A guard's one question is about the first such group that it asks in. */
-const FILES_AT_ONCE = 200;
 
 /** A call of one of pi's search tools. */
 export interface SearchCall {
@@ -92,8 +89,7 @@ async function shownLine(grep: Grep, spellings: readonly OpenFile[], found: Foun
 async function visibleLines(grep: Grep, files: readonly string[]): Promise<FoundLine[]> {
 	const lines: FoundLine[] = [];
 	let matches = 0;
-	for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
-		const group = files.slice(start, start + FILES_AT_ONCE);
+	for (const group of inGroups(files)) {
 		const opened = new Map(await Promise.all(group.map(async (file) => [file, await openFile(grep, file)] as const)));
 		const readable = group.filter((file) => opened.get(file)?.length);
 		for await (const found of linesIn(grep.search, grep.folder, readable, grep.signal)) {
@@ -125,7 +121,8 @@ async function grepAsRead(within: SearchScope, call: SearchCall): Promise<string
 	});
 	const question = createOneQuestion(parent.ctx.ui);
 	const lines = await visibleLines({ ...within, call, search, folder, question }, files);
-	if (question.unasked.size > 0) notify(parent.ctx, unaskedNotice(job.run.id, question.unasked.size));
+	const unasked = question.unasked().length;
+	if (unasked > 0) notify(parent.ctx, unaskedNotice(job.run.id, unasked));
 	return grepOutput(lines, search, { truncateLine, truncateHead });
 }
 

@@ -1,10 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
-import type { Line, Screen } from "../../core/ui/line.ts";
+import { type Component, type TUI, truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import type { Paint, Screen } from "../../core/ui/line.ts";
 
-/** The width of text for clients that do not say how wide they are. */
-export const PLAIN_WIDTH = 100;
+/** Where a component is drawn. */
+export interface Surface {
+	readonly tui: TUI;
+	readonly theme: Theme;
+}
 
 export const screenOf = (width: number): Screen => ({
 	width,
@@ -13,8 +16,10 @@ export const screenOf = (width: number): Screen => ({
 		visibleWidth(text) <= most ? text : stripVTControlCharacters(truncateToWidth(text, most, "…")),
 });
 
-export const paint = (theme: Theme, lines: readonly Line[]): string[] =>
-	lines.map(({ text, tone }) => theme.fg(tone, text));
+export const painter =
+	(theme: Theme): Paint =>
+	({ text, tone }) =>
+		theme.fg(tone, text);
 
 /** A component that draws afresh each time. pi crashes on a line that is too wide, so none gets past this. */
 export const drawing = (draw: (width: number) => readonly string[]): Component => ({

@@ -5,7 +5,7 @@ import type { Orchestrator } from "../orchestrator.ts";
 import { drawing } from "./screen.ts";
 
 /** Lets the user choose the tools that the orchestrator keeps. */
-export function pickTools({ parent, gate }: Orchestrator): Promise<void> {
+export function pickTools({ parent, gate }: Orchestrator): Promise<undefined> {
 	const rows = (): SettingItem[] => pickerRows(gate.situation());
 	return parent.ctx.ui.custom((tui, _theme, _keys, done) => {
 		const items = rows();
@@ -15,7 +15,7 @@ export function pickTools({ parent, gate }: Orchestrator): Promise<void> {
 			for (const item of items) Object.assign(item, now.get(item.id));
 		}
 		const list = new SettingsList(items, pickerHeight(tui.terminal.rows), getSettingsListTheme(), onSwitch, () =>
-			done(),
+			done(undefined),
 		);
 		return {
 			...drawing((width) => list.render(width)),

@@ -1,11 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TUI } from "@earendil-works/pi-tui";
 import { momentOf } from "../../core/ui/dialogs.ts";
-import type { Line } from "../../core/ui/line.ts";
-import { isRedrawDue, looksSame, widgetLines } from "../../core/ui/widget.ts";
-import { attempt } from "../attempt.ts";
+import { type Line, PLAIN_WIDTH } from "../../core/ui/line.ts";
+import { neverDrawn, reduceRedraws } from "../../core/ui/redraws.ts";
+import { widgetLines } from "../../core/ui/widget.ts";
 import type { Orchestrator } from "../orchestrator.ts";
-import { drawing, PLAIN_WIDTH, paint, screenOf } from "./screen.ts";
+import { createStore } from "../store.ts";
+import { drawing, painter, screenOf } from "./screen.ts";
 
 export const WIDGET = "orchestrator";
 
@@ -17,7 +18,7 @@ function redrawInTerminal(ctx: ExtensionContext, lines: Lines): () => void {
 		if (terminal) return terminal.requestRender();
 		ctx.ui.setWidget(WIDGET, (tui, theme) => {
 			terminal = tui;
-			return drawing((width) => paint(theme, lines(width)));
+			return drawing((width) => lines(width).map(painter(theme)));
 		});
 	};
 }
@@ -40,22 +41,10 @@ export function showWidget({ parent: { ctx }, gate, runs, dialogs }: Orchestrato
 		const moment = momentOf(dialogs.state(), Date.now(), animated);
 		return widgetLines(gate.projection(), runs.state(), screenOf(width), moment);
 	}
-	const show = animated ? redrawInTerminal(ctx, lines) : sendWhenChanged(ctx, lines);
-	let shownAt = 0;
-	let isStale = false;
-	function refresh(): void {
-		shownAt = Date.now();
-		isStale = false;
-		// The context of a session that was disposed of throws.
-		attempt(show);
-	}
-
-	gate.subscribe(refresh);
-	runs.subscribe((state, before) => {
-		if (!looksSame(state, before)) isStale = true;
-		if (isRedrawDue({ animated, isStale, msSinceShown: Date.now() - shownAt }, state, before)) refresh();
-	});
-	dialogs.subscribe((queue, before) => {
-		if (queue.dialogs !== before.dialogs || queue.stage !== before.stage) refresh();
-	});
+	const { connect, dispatch } = createStore(neverDrawn(animated), reduceRedraws);
+	const perform = animated ? redrawInTerminal(ctx, lines) : sendWhenChanged(ctx, lines);
+	connect({ perform, failed: () => ({ type: "failed" }) });
+	gate.subscribe(() => dispatch({ type: "gateChanged", at: Date.now() }));
+	runs.subscribe((state, before) => dispatch({ type: "runsChanged", state, before, at: Date.now() }));
+	dialogs.subscribe((state, before) => dispatch({ type: "dialogsChanged", state, before, at: Date.now() }));
 }

@@ -5,7 +5,7 @@ import { textOf } from "../../core/pi/messages.ts";
 import type { Answer } from "../../core/runs/events.ts";
 import { VERIFY_CALL } from "../../core/runs/live/progress.ts";
 import { mayKeepState } from "../../core/tools/roles.ts";
-import type { LiveOutput } from "../../core/ui/transcript.ts";
+import type { LiveOutput } from "../../core/ui/transcript/blocks.ts";
 import { answerOf } from "../../core/workers/answer.ts";
 import { NO_EXCHANGE, reduceExchange } from "../../core/workers/exchange.ts";
 import type { ToolResult } from "../pi/workers/hook-events.ts";

@@ -1,4 +1,4 @@
-import type { LiveOutput } from "../../core/ui/transcript.ts";
+import type { LiveOutput } from "../../core/ui/transcript/blocks.ts";
 import type { Job, Worker } from "../delegate/harness.ts";
 import type { Transcripts } from "../runs/transcripts.ts";
 import { createTranscripts } from "../runs/transcripts.ts";

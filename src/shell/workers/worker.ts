@@ -11,7 +11,7 @@ import { findRun } from "../../core/runs/state.ts";
 import { checkOutcome } from "../../core/tools/call-facts.ts";
 import { roleOf } from "../../core/tools/roles.ts";
 import type { Tool } from "../../core/tools/tool.ts";
-import type { LiveOutput } from "../../core/ui/transcript.ts";
+import type { LiveOutput } from "../../core/ui/transcript/blocks.ts";
 import { createPlaces } from "../../core/workers/calls/places.ts";
 import { NO_SHELL } from "../../core/workers/sentences.ts";
 import { workerHost } from "../agents/worker-host.ts";

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
-import { dueReply, mayReply, NEW_TURN, reduceTurn, unforwarded } from "../../../src/core/handoff/turn.ts";
+import { dueReply, mayReply, NEW_TURN, reduceTurn } from "../../../src/core/handoff/turn.ts";
 
 const reply = { text: "Done.", ids: ["1"] };
 const REQUESTED = { type: "requested" };
 const REPLIED = { type: "replied", reply };
-const AS_BEFORE = { type: "takeQueueAsBefore" };
+const AS_BEFORE = { type: "setQueueMode", mode: "one-at-a-time" };
 const MISSED = { type: "missReply", ids: ["1"] };
-const [queued, forwarded, arrived] = ["queued", "forwarded", "arrived"].map((type) => (message) => ({ type, message }));
+const [queued, arrived, forward] = ["queued", "arrived", "forward"].map((type) => (message) => ({ type, message }));
+const forwarded = (message, mode = "one-at-a-time") => ({ type: "forwarded", message, mode });
 const after = (...events) => events.reduce((turn, event) => reduceTurn(turn, event).state, NEW_TURN);
 
 test("only the one call of an intercepted request may reply", () => {
@@ -30,26 +31,38 @@ test.each([
 	const turn = after(REQUESTED, ...events, REPLIED);
 	expect(mayReply(turn, 1)).toBe(isGiven);
 	expect(dueReply(turn)).toBe(isGiven ? reply : undefined);
-	expect(reduceTurn(turn, REQUESTED).effects).toEqual(isGiven ? [AS_BEFORE] : [AS_BEFORE, MISSED]);
+	const missed = reduceTurn(turn, REQUESTED).effects.filter(({ type }) => type === "missReply");
+	expect(missed).toEqual(isGiven ? [] : [MISSED]);
 });
 
 test("a message is forwarded once, and the queue is then taken whole", () => {
 	const { state, effects } = reduceTurn(after(queued("a"), queued("b")), forwarded("a"));
-	expect(unforwarded(state)).toEqual(["b"]);
-	expect(effects).toEqual([{ type: "takeQueueWhole" }]);
+	expect(reduceTurn(state, { type: "delegated" }).effects).toEqual([forward("b")]);
+	expect(effects).toEqual([{ type: "setQueueMode", mode: "all" }]);
 	expect(after(queued("a"), forwarded("a"), arrived("a"))).toEqual({
 		waiting: [],
 		forwarded: [],
 		hasNews: false,
 		isIntercepting: false,
+		usersMode: "one-at-a-time",
 	});
 });
 
 test("a reply is given once, and is missed if the turn ends first", () => {
 	expect(dueReply(after(REPLIED, REQUESTED))).toBeUndefined();
-	expect(reduceTurn(after(REPLIED), { type: "settled" }).effects).toEqual([AS_BEFORE, MISSED]);
+	expect(reduceTurn(after(REPLIED), { type: "settled" }).effects).toEqual([MISSED]);
 });
 
 test("a lost effect changes nothing", () => {
 	expect(reduceTurn(NEW_TURN, { type: "effectLost" })).toEqual({ state: NEW_TURN, effects: [] });
+});
+
+test("a queued message is offered to the workers, after those that no worker has had", () => {
+	expect(reduceTurn(after(queued("a")), queued("b")).effects).toEqual([forward("a"), forward("b")]);
+});
+
+test.each([REQUESTED, { type: "settled" }])("the user's own queue mode is put back once, when $type", (event) => {
+	const { state, effects } = reduceTurn(after(queued("a"), queued("b"), forwarded("a"), forwarded("b", "all")), event);
+	expect(effects).toEqual([AS_BEFORE]);
+	expect(reduceTurn(state, event).effects).toEqual([]);
 });

@@ -1,5 +1,12 @@
 import { expect, test } from "vitest";
-import { filesToAskAbout, isAnsweredBy, pooledTitle, unaskedNotice } from "../../../src/core/search/guard-question.ts";
+import {
+	filesToAskAbout,
+	isAnsweredBy,
+	NOTHING_ASKED,
+	pooledTitle,
+	reduceAsking,
+	unaskedNotice,
+} from "../../../src/core/search/guard-question.ts";
 
 const about = (name, more = {}) => ({
 	extension: "guard",
@@ -46,4 +53,21 @@ test.each([
 	["editor", ["b"]],
 ])("a %s dialog is about %j", (kind, expected) => {
 	expect(filesToAskAbout({ kind, names: ["b", "/p/b"] }, ["a", "b"])).toEqual(expected);
+});
+
+const after = (...events) =>
+	events.reduce((asking, [type, file]) => reduceAsking(asking, { type, file }), NOTHING_ASKED);
+
+test("a file is undecided while it is probed", () => {
+	expect(after(["probing", "a"], ["probing", "b"], ["probing", "c"], ["probed", "b"])).toEqual({
+		undecided: ["a", "c"],
+		unasked: [],
+	});
+});
+
+test("a file counts once, however many questions about it were declined", () => {
+	expect(after(["declined", "a"], ["declined", "b"], ["declined", "a"])).toEqual({
+		undecided: [],
+		unasked: ["a", "b"],
+	});
 });

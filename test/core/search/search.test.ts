@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
 	asShown,
+	inGroups,
 	isEnough,
 	linesToPrint,
 	mayRevealTooMuch,
@@ -127,3 +128,13 @@ test.each([
 		expect(mayRevealTooMuch(builtin(name), agent("a", more), tools, extensions)).toBe(expected);
 	},
 );
+
+test.each([
+	[0, []],
+	[200, [200]],
+	[401, [200, 200, 1]],
+])("%d files are put to the hooks in groups of %j", (amount, sizes) => {
+	const files = Array.from({ length: amount }, (_, index) => `${index}`);
+	expect([...inGroups(files)].map(({ length }) => length)).toEqual(sizes);
+	expect([...inGroups(files)].flat()).toEqual(files);
+});

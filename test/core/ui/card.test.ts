@@ -4,14 +4,18 @@ import { receiptOf } from "../../../src/core/delegate/receipt.ts";
 import { detailsOf } from "../../../src/core/delegate/result.ts";
 import {
 	backgroundRows,
+	callSummary,
+	cardColour,
 	detailBlocks,
-	latestRows,
 	listedRuns,
 	outcomeLines,
-	rowsForRuns,
-	rowsForSteps,
+	resultParts,
+	runsToShow,
+	textRows,
 } from "../../../src/core/ui/card.ts";
-import { live, run, sample, times } from "../support/builders.ts";
+import { runRows } from "../../../src/core/ui/rows.ts";
+import { live, run, runs, sample, times } from "../support/builders.ts";
+import { plainScreen, wrap } from "./screen.ts";
 
 const file = (path) => ({ path, kind: "modified", lines: [1, 2] });
 const changed = (more) => ({ changes: { ...NO_CHANGES, ...more } });
@@ -68,48 +72,51 @@ test("details of another shape list no runs", () => {
 	expect([undefined, { runs: [{ id: 1 }] }].map(listedRuns)).toEqual([[], []]);
 });
 
+test("each run of a result has its row and its outcome, cut to the screen", () => {
+	const ended = [run(1, { verify: "npm run a-long-check" }), run(2)];
+	const [first, second] = runRows(ended, runs(), plainScreen(20), { now: 0 });
+	expect(resultParts(ended, runs(), plainScreen(20), false)).toEqual([
+		first,
+		{ text: "  check not run: npm", tone: "warning" },
+		second,
+	]);
+});
+
+test("an expanded result has each run's details and an empty line under its row", () => {
+	expect(resultParts([run(1)], runs(), plainScreen(80), true).slice(1)).toEqual([
+		{ type: "user", text: "Fix it" },
+		{ type: "reply", message: { content: [{ type: "text", text: "Done." }] } },
+		{ type: "note", text: `\nmodel: unknown\n${receiptOf(run(1))}`, tone: "dim" },
+		{ text: "", tone: "text" },
+	]);
+});
+
+test("a result without runs shows eight rows of its text until it is expanded", () => {
+	const content = [{ type: "text", text: "\x1b[2J0123456789" }];
+	expect(textRows(content, false, 1, wrap)).toEqual([..."01234567"]);
+	expect(textRows(content, true, 1, wrap)).toEqual([..."0123456789"]);
+});
+
+test("a card keeps its list of runs until one of them changes", () => {
+	const shown = [run(1), run(2)];
+	const toShow = (...ended) => runsToShow(["1", "2"], new Map(ended.map((each) => [each.id, each])), shown);
+	const undone = run(2, { undone: true });
+	expect(toShow(...shown, run(3))).toBe(shown);
+	expect(toShow(shown[0], undone)).toEqual([shown[0], undone]);
+	expect(toShow(shown[0])).toEqual([shown[0]]);
+});
+
 test.each([
-	["alone in fullscreen can be scrolled", 40, true, 1, 1, 200],
-	["alone otherwise fits the screen", 40, false, 1, 1, 26],
-	["alone on a tiny screen still shows something", 10, false, 1, 1, 6],
-	["among three shares the screen", 40, true, 3, 3, 7],
-	["among three gets at most eight rows", 40, true, 3, 1, 8],
-	["among ten leaves room for the widget", 50, true, 10, 3, 7],
-	["among too many gets no steps", 40, true, 30, 8, 0],
-])("a run that is %s", (_, rows, isFullscreen, listed, working, expected) => {
-	expect(rowsForSteps({ rows, isFullscreen }, listed, working)).toBe(expected);
-});
-
-test("a live card lists as many runs as fit the screen, and at least six", () => {
-	expect([40, 10].map((rows) => rowsForRuns({ rows, isFullscreen: true }))).toEqual([21, 6]);
-});
-
-const TEXT = ["t1", "t2", "t3"];
-const CALL = ["", "$ call", "o1", "o2", "o3"];
-const stepsOf = (items) => ({
-	length: items.length,
-	rowsOf: (index) => items[index],
-	isCall: (index) => items[index] === CALL,
-	isBlank: (row) => row === "",
-	gap: "…",
+	[18, "scout: Lo"],
+	[5, ""],
+])("the heading of a card %d columns wide leaves room for the tool's name", (width, expected) => {
+	expect(callSummary({ agent: "scout", task: "Look" }, plainScreen(width))).toBe(expected);
 });
 
 test.each([
-	["all steps that fit are whole", [TEXT, CALL], 9, [...TEXT, ...CALL]],
-	["a call that just fits is whole", [TEXT, CALL], 5, CALL],
-	["text keeps its end", [TEXT, CALL], 7, ["t2", "t3", ...CALL]],
-	["a call keeps its title and its end", [CALL, TEXT], 7, ["", "$ call", "…", "o3", ...TEXT]],
-	["a call with little room keeps its start", [CALL], 3, ["$ call", "o1", "o2"]],
-])("%s", (_, items, room, expected) => {
-	expect(latestRows(stepsOf(items), room)).toEqual(expected);
-});
-
-test("of a million steps, only the latest are asked for their rows", () => {
-	const asked = [];
-	function rowsOf(index) {
-		asked.push(index);
-		return ["row"];
-	}
-	latestRows({ ...stepsOf([]), length: 1e6, rowsOf }, 2);
-	expect(asked).toEqual([999_999, 999_998]);
+	[{ isPartial: true, isError: true }, "toolPendingBg"],
+	[{ isPartial: false, isError: true }, "toolErrorBg"],
+	[{ isPartial: false, isError: false }, "toolSuccessBg"],
+])("a call with %j is drawn on %s", (call, expected) => {
+	expect(cardColour(call)).toBe(expected);
 });

@@ -6,8 +6,9 @@ import { project } from "../../../src/core/gate/projection.ts";
 import type { Run } from "../../../src/core/runs/run.ts";
 import type { Runs } from "../../../src/core/runs/state.ts";
 import { allRuns } from "../../../src/core/runs/state.ts";
+import { looksSame } from "../../../src/core/ui/redraws.ts";
 import { runRows } from "../../../src/core/ui/rows.ts";
-import { isRedrawDue, looksSame, widgetLines } from "../../../src/core/ui/widget.ts";
+import { widgetLines } from "../../../src/core/ui/widget.ts";
 import { screenOf } from "../../../src/shell/ui/screen.ts";
 import { awkwardText, live, run, runs, sample, situation, times } from "../support/builders.ts";
 
@@ -228,17 +229,4 @@ test("tasks that differ in two places all get different titles", () => {
 		["security", "speed"].map((aim) => `${OPENING}${name}/index.ts and report on its ${aim}`),
 	);
 	expect(titles(80, ...tasks)).toEqual(["…cart…security", "…cart…speed", "…mail…security", "…mail…speed"]);
-});
-
-const busy = runs({ live: [live(1)] });
-test.each([
-	["a change in the TUI", { animated: true, isStale: true }, 0, busy, busy],
-	["time in the TUI", { animated: true, isStale: false }, 33, busy, busy],
-	["a change for an RPC client", { animated: false, isStale: true }, 90, busy, busy],
-	["time for an RPC client", { animated: false, isStale: false }, 1000, busy, busy],
-	["the first run for an RPC client", { animated: false, isStale: true }, 0, busy, runs()],
-	["the last run's end for an RPC client", { animated: false, isStale: true }, 0, runs(), busy],
-])("the widget shows %s after its delay, and no sooner", (_, shown, delay, state, before) => {
-	expect(isRedrawDue({ ...shown, msSinceShown: delay }, state, before)).toBe(true);
-	if (delay > 0) expect(isRedrawDue({ ...shown, msSinceShown: delay - 1 }, state, before)).toBe(false);
 });

@@ -1,12 +1,10 @@
 import type { LiveRun } from "../../runs/live/live-run.ts";
 import type { Run } from "../../runs/run.ts";
-import type { Runs } from "../../runs/state.ts";
+import { findLive, findRun, type Runs } from "../../runs/state.ts";
 import { type Step, unchanged } from "../../step.ts";
-import { count } from "../../text.ts";
 import type { ChangesCommand } from "../commands.ts";
-import type { Line, Screen, Tone } from "../line.ts";
-import { runRows } from "../rows.ts";
-import { pieces } from "../shown-text.ts";
+import type { Line, Tone } from "../line.ts";
+import { pieces } from "../transcript/shown-text.ts";
 import { type Anchor, scrolled, TOP } from "./scrolling.ts";
 
 export interface Viewer {
@@ -27,6 +25,11 @@ export interface RunInView {
 	readonly run?: Run;
 	readonly live?: LiveRun;
 }
+
+export const runInView = ({ id }: Viewer, state: Runs): RunInView => ({
+	run: findRun(state, id),
+	live: findLive(state, id),
+});
 
 export interface KeyFacts extends RunInView {
 	readonly ids: readonly string[];
@@ -55,7 +58,6 @@ export type ViewerEffect =
 
 type ViewerStep = Step<Viewer, ViewerEffect>;
 
-export const STEER_PROMPT = "steer › ";
 /** Lines are wrapped only when they are in view, and a longer one is split to keep that cheap. */
 const MAX_DIFF_LINE = 4000;
 const DIFF_TONES: Record<string, Tone> = { "+": "success", "-": "error", " ": "text" };
@@ -73,7 +75,7 @@ const showDiff = (viewer: Viewer, run: Run | undefined): ViewerStep => ({
 
 const showTranscript = ({ expanded }: Viewer, id: string | undefined): ViewerStep => unchanged({ id, expanded });
 
-const isHeld = ({ run, live }: RunInView): boolean => !live && run?.changes?.held === true;
+export const isHeld = ({ run, live }: RunInView): boolean => !live && run?.changes?.held === true;
 
 /** What a key does that scrolls or moves between runs. */
 function move(viewer: Viewer, key: string, { ids, height, shown }: KeyFacts): ViewerStep | undefined {
@@ -175,42 +177,3 @@ export function reduceViewer(viewer: Viewer, event: ViewerEvent): ViewerStep {
 			return unchanged({ ...viewer, diff: [{ text: event.error, tone: "error" }], anchor: TOP });
 	}
 }
-
-const LAST_PROMPT_HEADING: Line = { text: "Changes of the last prompt", tone: "accent" };
-
-/** The rule under the heading. */
-export function viewerRule({ diff }: Viewer, { live }: RunInView, runCount: number, width: number): Line {
-	const what = live ? "diff so far · " : "diff · ";
-	return { text: `── ${diff ? what : ""}${count(runCount, "run")} `.padEnd(width, "─"), tone: "dim" };
-}
-
-function actionHints(inView: RunInView): string[] {
-	const { run, live } = inView;
-	if (live) return live.run.background ? ["s steer", "x stop"] : ["s steer", "x stop", "b background"];
-	if (isHeld(inView)) return ["a apply", "x discard"];
-	if (!run) return ["u undo", "r redo"];
-	return [run.undone ? "r redo" : "u undo"];
-}
-
-/** The keys that work now. The least useful ones are left out where the screen is narrow. */
-export function viewerHints({ prompt, diff, expanded }: Viewer, inView: RunInView, width: number): Line {
-	const { run, live } = inView;
-	if (prompt === "stop") return { text: `x again stops run ${run?.id}`, tone: "warning" };
-	if (prompt === "discard") return { text: `x again discards the work of run ${run?.id}`, tone: "warning" };
-	if (live?.approvals.length) return { text: "needs approval: esc to answer", tone: "warning" };
-	const views = diff ? ["d transcript"] : ["d diff", expanded ? "e fold" : "e expand"];
-	const hints = ["esc", ...actionHints(inView), ...(run ? views : []), "←→ runs", "↑↓ scroll"];
-	const fitting = hints.filter((_, index) => hints.slice(0, index + 1).join(" · ").length <= width);
-	return { text: fitting.join(" · "), tone: "dim" };
-}
-
-/** The row of the run in view, and the rule under it. */
-export function viewerHeading(viewer: Viewer, inView: RunInView, state: Runs, screen: Screen, now: number): Line[] {
-	const rows = inView.run ? runRows([inView.run], state, screen, { now, animated: true }) : [LAST_PROMPT_HEADING];
-	return [...rows, viewerRule(viewer, inView, state.ended.length + state.live.length, screen.width)];
-}
-
-/** The heading, its rule and the footer. */
-const FRAME_ROWS = 3;
-
-export const viewerBodyHeight = (terminalRows: number): number => Math.max(1, terminalRows - FRAME_ROWS);

@@ -1,13 +1,12 @@
 import type { StreamFn } from "@earendil-works/pi-agent-core";
 import type { Api, AssistantMessage, AssistantMessageEvent, Model } from "@earendil-works/pi-ai";
 import type { SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import { isLocalReply } from "../../../core/pi/orchestrator-messages.ts";
 import { overriding } from "../../overriding.ts";
 import type { Parent } from "../parent.ts";
 
 /** An assistant message that no provider made. pi stores the extra field with it and sends it nowhere. */
 export type LocalReply = AssistantMessage & { readonly answerOfRuns: readonly string[] };
-
-export const isLocalReply = (message: object): message is LocalReply => "answerOfRuns" in message;
 
 /** A message of the model's that cost nothing. pi passes over zero usage when it measures the context. */
 export function freeMessage(model: Model<Api>, content: AssistantMessage["content"]): AssistantMessage {

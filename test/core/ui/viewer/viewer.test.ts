@@ -1,14 +1,17 @@
 import { expect, test } from "vitest";
 import { NO_CHANGES } from "../../../../src/core/changes/summary.ts";
-import { TOP } from "../../../../src/core/ui/viewer/scrolling.ts";
 import {
-	reduceViewer,
+	coverScreen,
+	diffList,
 	viewerBodyHeight,
 	viewerHeading,
 	viewerHints,
 	viewerRule,
-} from "../../../../src/core/ui/viewer/viewer.ts";
+} from "../../../../src/core/ui/viewer/frame.ts";
+import { TOP } from "../../../../src/core/ui/viewer/scrolling.ts";
+import { reduceViewer, runInView } from "../../../../src/core/ui/viewer/viewer.ts";
 import { live, run, runs } from "../../support/builders.ts";
+import { paint, plainScreen, wrap } from "../screen.ts";
 
 const LIVE = { run: live(2).run, live: live(2) };
 const ENDED = { run: run(2) };
@@ -190,4 +193,20 @@ test.each([
 	[2, 1],
 ])("a terminal of %d rows leaves %d for the body", (rows, expected) => {
 	expect(viewerBodyHeight(rows)).toBe(expected);
+});
+
+test("the run in view is found as it is now", () => {
+	expect(runInView(VIEW, runs({ live: [live(1), live(2)] }))).toEqual(LIVE);
+});
+
+test("a diff's lines are wrapped, coloured and cleared of escape codes", () => {
+	const list = diffList([{ text: "+ab\x1b[2Jcd", tone: "success" }], 3, wrap, paint);
+	expect(list.length).toBe(1);
+	expect(list.rowsOf(0)).toEqual(["success:+ab", "success:cd"]);
+	expect(list.rowsOf(1)).toEqual([""]);
+});
+
+test("the viewer covers the whole screen, with its keys on the last row", () => {
+	const parts = { heading: ["h"], body: ["wider"], footer: ["f"] };
+	expect(coverScreen(parts, 3, plainScreen(3))).toEqual(["h  ", "wider", "   ", "   ", "f  "]);
 });

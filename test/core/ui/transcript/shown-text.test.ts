@@ -1,8 +1,14 @@
 import { test } from "@fast-check/vitest";
 import * as fc from "fast-check";
 import { expect } from "vitest";
-import { pieces, shownOutput, shownText, shownValue, withoutMarks } from "../../../src/core/ui/shown-text.ts";
-import { awkwardText, times } from "../support/builders.ts";
+import {
+	pieces,
+	shownOutput,
+	shownText,
+	shownValue,
+	withoutMarks,
+} from "../../../../src/core/ui/transcript/shown-text.ts";
+import { awkwardText, times } from "../../support/builders.ts";
 
 test.each([
 	["", [""]],

@@ -1,11 +1,12 @@
 import * as t from "io-ts/lib/index.js";
-import { receiptOf } from "../delegate/receipt.ts";
-import type { LiveRun } from "../runs/live/live-run.ts";
-import { VERIFY_CALL } from "../runs/live/progress.ts";
-import type { Run } from "../runs/run.ts";
-import { isLive } from "../runs/run.ts";
-import { count } from "../text.ts";
-import type { Tone } from "./line.ts";
+import { receiptOf } from "../../delegate/receipt.ts";
+import type { LiveRun } from "../../runs/live/live-run.ts";
+import { VERIFY_CALL } from "../../runs/live/progress.ts";
+import type { Run } from "../../runs/run.ts";
+import { isLive } from "../../runs/run.ts";
+import { count } from "../../text.ts";
+import type { Tone } from "../line.ts";
+import type { Scrollable } from "../viewer/scrolling.ts";
 import { pieces } from "./shown-text.ts";
 
 /** What a tool has returned, or has printed so far. */
@@ -38,13 +39,14 @@ export interface CallBlock {
 	readonly isDone: boolean;
 }
 
-/** One thing to draw. Its text is as the model or tool gave it, so it must pass `shownText` or `shownValue`. */
-export type Block =
-	| CallBlock
+export type TextBlock =
 	| { readonly type: "user" | "text" | "thinking"; readonly text: string }
 	/** Only the label shows until the user expands it. */
 	| { readonly type: "folded"; readonly label: string; readonly text: string }
 	| { readonly type: "note"; readonly text: string; readonly tone: Tone };
+
+/** One thing to draw. Its text is as the model or tool gave it, so it must pass `lookOf`. */
+export type Block = CallBlock | TextBlock;
 
 /** The most characters that one block draws. pi's own tools return less, so their results are shown whole. */
 export const BLOCK_SIZE = 64_000;
@@ -52,10 +54,10 @@ export const BLOCK_SIZE = 64_000;
 const BACKGROUND_END = "</background>";
 const FRAMED = /<(task|user_message)\b[^>\n]*>(.*?)(?:<\/\1>|$)/gs;
 
-const note = (text: string, tone: Tone): Block => ({ type: "note", text, tone });
+const note = (text: string, tone: Tone): TextBlock => ({ type: "note", text, tone });
 
 /** Long prose becomes several blocks, so that none of it is left out. */
-const prose = (type: "user" | "text" | "thinking", text: string): Block[] =>
+const prose = (type: "user" | "text" | "thinking", text: string): TextBlock[] =>
 	pieces(text, BLOCK_SIZE)
 		.filter((piece) => /\S/.test(piece))
 		.map((piece) => ({ type, text: piece }));
@@ -150,7 +152,10 @@ export function editPreview(name: string, args: unknown): Output | undefined {
 }
 
 /** What stands in for a transcript that is gone, or that has not begun. */
-export const recordedBlocks = ({ task, answer }: Run): Block[] => [...prose("user", task), ...prose("text", answer)];
+export const recordedBlocks = ({ task, answer }: Run): TextBlock[] => [
+	...prose("user", task),
+	...prose("text", answer),
+];
 
 export const receiptBlock = (run: Run): Block =>
 	note(receiptOf(run), run.status === "completed" ? "success" : "warning");
@@ -170,6 +175,27 @@ export function isSameBlock(a: Block, b: Block): boolean {
 export interface Blocks {
 	readonly settled: readonly Block[];
 	readonly latest: readonly Block[];
+}
+
+export interface BlockList extends Scrollable {
+	readonly isCall: (index: number) => boolean;
+}
+
+/** The blocks as one list. A block that draws nothing still takes a row, so that scrolling can stop at it. */
+export function blockList(
+	{ settled, latest }: Blocks,
+	rowsOf: (block: Block, index: number) => readonly string[],
+): BlockList {
+	const blockAt = (index: number): Block | undefined => settled[index] ?? latest[index - settled.length];
+	return {
+		length: settled.length + latest.length,
+		isCall: (index) => blockAt(index)?.type === "call",
+		rowsOf(index) {
+			const block = blockAt(index);
+			const rows = block ? rowsOf(block, index) : [];
+			return rows.length > 0 ? rows : [""];
+		},
+	};
 }
 
 /** What a worker is doing that its transcript does not hold yet. */

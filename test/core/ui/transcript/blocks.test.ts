@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { receiptOf } from "../../../src/core/delegate/receipt.ts";
+import { receiptOf } from "../../../../src/core/delegate/receipt.ts";
 import {
 	BLOCK_SIZE,
+	blockList,
 	blocksInViewer,
 	blocksOf,
 	editPreview,
@@ -12,8 +13,8 @@ import {
 	receiptBlock,
 	recordedBlocks,
 	settledCount,
-} from "../../../src/core/ui/transcript.ts";
-import { live, run } from "../support/builders.ts";
+} from "../../../../src/core/ui/transcript/blocks.ts";
+import { live, run } from "../../support/builders.ts";
 
 const user = (text) => ({ role: "user", text });
 const reply = (...content) => ({ role: "assistant", content });
@@ -168,4 +169,18 @@ test("the viewer falls back on a run's record, and ends with its receipt", () =>
 
 test("a block of text is never a call", () => {
 	expect(isSameCall({ type: "text", id: "c", name: "n" }, { type: "call", id: "c", name: "n" })).toBe(false);
+});
+
+test("settled and latest blocks are one list, in which each takes a row at least", () => {
+	const blocks = {
+		settled: [{ type: "text", text: "a" }],
+		latest: [
+			{ type: "call", name: "b" },
+			{ type: "text", text: "" },
+		],
+	};
+	const list = blockList(blocks, ({ text, name }, index) => (text === "" ? [] : [`${index} ${text ?? name}`]));
+	expect(list.length).toBe(3);
+	expect([0, 1, 2, 3].map(list.rowsOf)).toEqual([["0 a"], ["1 b"], [""], [""]]);
+	expect([0, 1, 2, 3].map(list.isCall)).toEqual([false, true, false, false]);
 });

@@ -1,5 +1,5 @@
-import { count, plain } from "../text.ts";
-import type { Output } from "./transcript.ts";
+import { count, plain } from "../../text.ts";
+import type { Output } from "./blocks.ts";
 
 /** Values that are nested deeper than this are left out. */
 const MAX_DEPTH = 8;
@@ -66,11 +66,10 @@ export function shownValue(value: unknown, most: number): unknown {
 	return copy(value, 0);
 }
 
+export type ShownOutput = Output & { content: { type: string }[]; isError: boolean };
+
 /** What a tool returned, safe and cheap to draw. */
-export function shownOutput(
-	{ content, details, isError = false, durationMs }: Output,
-	size: number,
-): Output & { content: { type: string }[]; isError: boolean } {
+export function shownOutput({ content, details, isError = false, durationMs }: Output, size: number): ShownOutput {
 	// An image keeps only its type, for pi to name.
 	const parts = content.map((part) => (part.type === "image" ? { ...part, data: undefined } : part));
 	return {

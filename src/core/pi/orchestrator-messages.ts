@@ -1,0 +1,17 @@
+import type { Projection } from "../gate/projection.ts";
+import { unusableSections, withoutSectionsIn } from "../gate/sections.ts";
+import { inert } from "../text.ts";
+import { type Content, textOf } from "./messages.ts";
+
+/** Whether no provider made a message, and it is workers' answers. */
+export const isLocalReply = (message: object): boolean => "answerOfRuns" in message;
+
+/** A reply is a worker's text, so it must not pass for a receipt. A prompt made of one text has no sections to drop. */
+export function forOrchestrator<Message extends { readonly role: string; readonly content?: Content }>(
+	message: Message,
+	{ engaged, active }: Projection,
+): Message {
+	if (isLocalReply(message)) return { ...message, content: [{ type: "text", text: inert(textOf(message.content)) }] };
+	if (message.role !== "system" || !engaged || typeof message.content !== "string") return message;
+	return { ...message, content: withoutSectionsIn(message.content, unusableSections(active)) };
+}
