@@ -21,3 +21,6 @@ export type Paint = (line: Line) => string;
 
 /** The width of text for clients that do not say how wide they are. */
 export const PLAIN_WIDTH = 100;
+
+/** The rule above and below something that takes the editor's place. */
+export const border = (width: number): Line => ({ text: "─".repeat(width), tone: "border" });

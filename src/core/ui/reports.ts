@@ -111,7 +111,7 @@ export const pickerRows = (situation: Situation): PickerRow[] =>
 		})),
 	]);
 
-/** The rows that pi's footer, the widget and the picker's own hints need. */
-const ROWS_AROUND_PICKER = 13;
+/** The rows that pi's footer, the widget and the picker's own borders and hints need. */
+const ROWS_AROUND_PICKER = 15;
 
 export const pickerHeight = (terminalRows: number): number => Math.max(3, terminalRows - ROWS_AROUND_PICKER);

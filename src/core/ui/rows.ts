@@ -25,7 +25,7 @@ const NEIGHBOURS = 5;
 const MIN_WIDTH = { title: 32, agent: 44, time: 60, cost: 72 };
 /** The mark and the space after it, and the gaps before the title and the activity. */
 const FIXED_WIDTH = 6;
-/** The activity keeps this much room even while it is short, so that titles do not jump. */
+/** A live run's activity keeps this much room even while it is short, so that titles do not jump. */
 const ACTIVITY_WIDTH = 24;
 const MIN_TITLE_SHARE = 0.4;
 
@@ -99,7 +99,7 @@ export function runRows(runs: readonly Run[], state: Runs, screen: Screen, momen
 		const live = lives[index];
 		return oneLine(live ? activityOf(live, moment) : outcomeOf(run));
 	});
-	const leftByActivity = room - Math.max(ACTIVITY_WIDTH, widest(activityCells));
+	const leftByActivity = room - Math.max(lives.some(Boolean) ? ACTIVITY_WIDTH : 0, widest(activityCells));
 	const titleRoom = Math.max(0, Math.floor(room * MIN_TITLE_SHARE), leftByActivity);
 	const tasks = runs.map(({ task }) => task);
 	const titleCells = cellsOf("title", ({ task }, index) => {

@@ -1,5 +1,5 @@
 import { UNDO_TEXT } from "../changes/undo/undo-text.ts";
-import type { Paint } from "./line.ts";
+import { border, type Paint } from "./line.ts";
 
 // A question whose text scrolls.
 
@@ -62,8 +62,8 @@ export function questionRows(
 ): string[] {
 	const first = topInView(top, rows.length, height);
 	const shown = rows.slice(first, first + height);
-	const border = paint({ text: "─".repeat(width), tone: "border" });
+	const rule = paint(border(width));
 	const heading = title.map((text) => paint({ text, tone: "accent" }));
 	const keys = paint({ text: UNDO_TEXT.keys(first, shown.length, rows.length), tone: "dim" });
-	return [border, ...heading, ...shown, keys, border];
+	return [rule, ...heading, ...shown, keys, rule];
 }

@@ -112,7 +112,7 @@ test("the picker has a row for each owner, and under it one that can be switched
 });
 
 test.each([
-	[24, 11],
+	[24, 9],
 	[10, 3],
 ])("a terminal of %d rows leaves %d for the picker", (rows, expected) => {
 	expect(pickerHeight(rows)).toBe(expected);

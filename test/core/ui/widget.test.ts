@@ -230,3 +230,11 @@ test("tasks that differ in two places all get different titles", () => {
 	);
 	expect(titles(80, ...tasks)).toEqual(["…cart…security", "…cart…speed", "…mail…security", "…mail…speed"]);
 });
+
+test("titles leave room for a longer activity only while a run is live", () => {
+	const task = "Fix the sum in sum.js so that it adds";
+	expect(rows(runs({ ended: [run(1, { task })] }), 50)[0].text).toBe(
+		"✓ 1 worker  Fix the sum in sum.js …  no tool calls",
+	);
+	expect(rows(runs({ live: [live(1, { task })] }), 50)[0].text).toBe("▸ 1 worker  Fix the sum i…  thinking");
+});
