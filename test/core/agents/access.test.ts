@@ -228,3 +228,55 @@ test.each([
 ])("%j permits %s: %s", (frontmatter, name, permitted) => {
 	expect(permits(read(frontmatter).agent, defaultConfig)({ name, enabled: true, builtin: false })).toBe(permitted);
 });
+
+test.each([
+	[
+		"tools: Bash( echo (a b) )",
+		[
+			{ tools: ["bash"], dialect: "claude", verdict: "deny" },
+			{ tools: ["bash"], pattern: "echo (a b)", dialect: "claude", verdict: "allow" },
+		],
+	],
+	[
+		"disallowedTools: Read(a)",
+		[{ tools: ["read", "edit", "write"], pattern: "a", dialect: "claude", verdict: "deny" }],
+	],
+	[
+		"permission: {bash: {ls: allow}}",
+		[
+			{ tools: ["bash"], dialect: "opencode", verdict: "ask" },
+			{ tools: ["bash"], pattern: "ls", dialect: "opencode", verdict: "allow" },
+		],
+	],
+	[
+		'permission: {bash: {ls: allow}, "*": deny}',
+		[
+			{ tools: ["*"], dialect: "opencode", verdict: "deny" },
+			{ tools: ["bash"], pattern: "ls", dialect: "opencode", verdict: "allow" },
+		],
+	],
+	["permission: {externalDirectory: deny}", [{ tools: ["external_directory"], dialect: "opencode", verdict: "deny" }]],
+])("%s gives one list of rules", (frontmatter, expected) => {
+	expect(read(frontmatter).agent.rules).toEqual([expected]);
+});
+
+test.each([
+	"tools: Bash, Bash(ls)",
+	"permission: {bash: deny, read: allow}",
+	"permission: {external_directory: allow}",
+])("%s needs no rules", (frontmatter) => {
+	expect(read(frontmatter).agent.rules).toBeUndefined();
+});
+
+test.each([
+	['tools: {"*": false, all: true, read: true}', ["read"]],
+	['permission: {"*": deny, bash: deny, read: allow}', ["read"]],
+	["tools: peanut-but", ["peanut-but"]],
+	["tools: [no-op]", ["no-op"]],
+])("%s grants %j", (frontmatter, expected) => {
+	expect(read(frontmatter).agent.tools).toEqual(expected);
+});
+
+test("a list of permissions must give each its action, resource and effect", () => {
+	expect(read("permission: [{action: bash}]").error).toBe("Line 2: permission must map tools to allow, ask or deny.");
+});

@@ -244,3 +244,17 @@ test.each([
 ])("%j is an error, so the agent never runs with more than was meant", (frontmatter, error) => {
 	expect(read(frontmatter).error).toBe(`Line 2: ${error}.`);
 });
+
+test.each([
+	["skills: install", { skills: ["install"] }],
+	["skills: all-hands", { skills: ["all-hands"] }],
+	["codeblock: x\nblocker: y\ncodemode: z", { ignored: ["codeblock", "blocker", "codemode"] }],
+	["description: One\n  skills: many", { description: "One skills: many" }],
+	["color : red", { ignored: ["color"] }],
+])("%j is taken for no more than it says", (frontmatter, expected) => {
+	expect(read(frontmatter).agent).toEqual({ ...BARE, ...expected });
+});
+
+test.each(["no-worktree", "holding"])("isolation: %s is refused", (value) => {
+	expect(read(`isolation: ${value}`).error).toBe(`Line 2: isolation is "${value}", but takes worktree or none.`);
+});

@@ -1,7 +1,14 @@
 import { test } from "@fast-check/vitest";
 import * as fc from "fast-check";
 import { expect } from "vitest";
-import { assembleFleet, distrusted, isAgentFileName, mayHoldAgents } from "../../../src/core/agents/fleet.ts";
+import {
+	assembleFleet,
+	distrusted,
+	findAgent,
+	isAgentFileName,
+	mayHoldAgents,
+	tooManyEntries,
+} from "../../../src/core/agents/fleet.ts";
 
 const good = (file, name, more) => ({ file, agent: { name, file, description: "", prompt: "", ...more } });
 const bad = (file, name) => ({ file, name, error: "It is bad." });
@@ -67,4 +74,18 @@ test("only the usual names of documents are passed over", () => {
 
 test("hidden entries and packages hold no agents", () => {
 	expect([".git", "node_modules", "team", "a."].filter(mayHoldAgents)).toEqual(["team", "a."]);
+});
+
+test("an agent is found by its name, whatever its case or the spaces around it", () => {
+	const agents = [{ name: "scout" }, { name: "Worker" }];
+	expect(findAgent(agents, " WORKER ")).toBe(agents[1]);
+	expect(findAgent(agents, "work")).toBeUndefined();
+});
+
+test("a folder that is too large is named with the limit", () => {
+	expect(tooManyEntries("/a")).toBe("/a holds over 10000 entries.");
+});
+
+test("a name that only ends like a document's can be an agent's", () => {
+	expect(isAgentFileName("write-README.md")).toBe(true);
 });

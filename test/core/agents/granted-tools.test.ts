@@ -169,3 +169,19 @@ test.each([
 test("a refusal names the tool", () => {
 	expect(notPermitted("bash")).toBe("bash is not among this agent's tools.");
 });
+
+test("a tool that the rules deny for every call is not granted, even where rules are enforced", () => {
+	const rules = [[{ tools: ["bash"], dialect: "opencode", verdict: "deny" }]];
+	expect(namesOf(workerTools(agent("a", { tools: ["bash"], rules }), config(), STOCK, ENFORCING))).toEqual([]);
+});
+
+test("a read-only agent does not get an extension's writer by naming it", () => {
+	expect(granted({ readOnly: true, tools: ["write"] }, replacing(extension("write")))).toBe("");
+});
+
+test("a writer of another name stands in only for a writer that the host lacks", () => {
+	const writeFile = extension("write_file", "host", { role: "write" });
+	expect(granted({ tools: ["edit"] }, [writeFile])).toBe("write_file");
+	expect(granted({ tools: ["bash"] }, [writeFile])).toBe("");
+	expect(granted({ tools: ["edit"] }, [writeFile, builtin("edit", { enabled: false })])).toBe("");
+});

@@ -123,3 +123,16 @@ test("a usable model has credentials, and is of the provider that was asked for"
 	expect(usableAmong([a, b, c], hasCredentials)).toEqual([a, b]);
 	expect(usableAmong([a, b, c], hasCredentials, "b")).toEqual([b]);
 });
+
+test.each([
+	["a/b-v12:34", true],
+	["a/b-20250101-v12:34", true],
+	["a/b-v1:0-mini", false],
+	["a/b-latest-mini", false],
+])("%s is the model a/b: %s", (model, expected) => {
+	const found = chooseModel({ name: "x", model: "a/b" }, defaultConfig, {
+		...models,
+		find: () => ({ model, usable: true }),
+	});
+	expect(E.isRight(found)).toBe(expected);
+});

@@ -202,3 +202,25 @@ test.prop([nestings])("however deep a command stands, it decides the line", (wra
 	expect(run(around("ls"))).toBe("allow");
 	expect(run(around("rm x"))).toBe("deny");
 });
+
+test.each([
+	["tools: Bash(make)", "CI=true LANG=C nice nohup make", "allow"],
+	["tools: Bash(make)", "timeout 5s make", "allow"],
+	["tools: Bash(git push -delete)", "git push -delete", "allow"],
+	["tools: Bash(find*)", "find . -fprint out", "deny"],
+	["tools: Bash(find *)", "find . -fprintf out x", "deny"],
+	["tools: Bash(find *)", "find . -name pre-exec -o -executable", "allow"],
+	["tools: Bash(find * -delete)", "find tmp -delete", "allow"],
+	["tools: Bash(nice find *)", "nice find tmp -delete", "allow"],
+	["tools: Bash(npm run a:*b)", "npm run a:xb", "allow"],
+	["tools: Bash(git * main)", "git main", "deny"],
+	['permission: {bash: {"*": deny, "npm run test:*": allow}}', "npm run test:unit", "allow"],
+	['permission: {bash: {"*": deny, "git * log *": allow}}', "git -P log", "allow"],
+	["disallowedTools: Bash(git push)", "/usr/bin/git push", "deny"],
+	["disallowedTools: Bash(./run all)", "A=1 ./run all", "deny"],
+	["disallowedTools: Bash(git * --force)", "git push $FLAG", "deny"],
+	["disallowedTools: Bash(git push:*)", "git pushed$X", "allow"],
+	["disallowedTools: Bash(curl * | sh)", " curl x | sh\n", "deny"],
+])("with %s, %j gets %s", (frontmatter, command, expected) => {
+	expect(judging(frontmatter).run(command)).toBe(expected);
+});
