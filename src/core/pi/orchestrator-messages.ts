@@ -15,3 +15,7 @@ export function forOrchestrator<Message extends { readonly role: string; readonl
 	if (message.role !== "system" || !engaged || typeof message.content !== "string") return message;
 	return { ...message, content: withoutSectionsIn(message.content, unusableSections(active)) };
 }
+
+/** What a tool needs of a worker's result to rebuild its state: the details. The usage has been counted already. */
+export const copyForState = <Result extends { readonly details?: unknown }>(result: Result): Result | undefined =>
+	Object.keys(result.details ?? {}).length > 0 ? { ...result, usage: undefined } : undefined;

@@ -2,13 +2,9 @@ import { statfsSync } from "node:fs";
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { RUN_ENTRY } from "../../core/pi/entries.ts";
-import {
-	type Backlog,
-	type BacklogEffect,
-	type BacklogEvent,
-	NO_BACKLOG,
-	reduceBacklog,
-} from "../../core/runs/backlog.ts";
+import { copyForState } from "../../core/pi/orchestrator-messages.ts";
+import type { Backlog, BacklogEffect, BacklogEvent } from "../../core/runs/backlog.ts";
+import { NO_BACKLOG, reduceBacklog } from "../../core/runs/backlog.ts";
 import { DISK_FULL, hasRoomFor, toRecord } from "../../core/runs/records.ts";
 import type { Run } from "../../core/runs/run.ts";
 import { attempt } from "../attempt.ts";
@@ -52,10 +48,8 @@ export function createJournal({ pi, ctx, session }: Parent): Journal {
 		run: (run) => write(run, () => pi.appendEntry(RUN_ENTRY, toRecord(run))),
 		usage: (record) => write(record, () => pi.appendUsage(record)),
 		toolResult(message) {
-			// A tool that rebuilds its state keeps it in the details. The usage has been counted already.
-			if (Object.keys(message.details ?? {}).length === 0) return;
-			const copy = { ...message, usage: undefined };
-			write(copy, () => appendUnseen(session, copy));
+			const copy = copyForState(message);
+			if (copy) write(copy, () => appendUnseen(session, copy));
 		},
 	};
 }

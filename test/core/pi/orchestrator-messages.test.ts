@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { forOrchestrator } from "../../../src/core/pi/orchestrator-messages.ts";
+import { copyForState, forOrchestrator } from "../../../src/core/pi/orchestrator-messages.ts";
 
 const ENGAGED = { engaged: true, active: ["delegate"] };
 const PROMPT = "Be brief.\n<skills>\nRead them.\n</skills>\n";
@@ -26,4 +26,10 @@ test.each([
 	],
 ])("%s is left alone", (_, message, projection) => {
 	expect(forOrchestrator(message, projection)).toBe(message);
+});
+
+test("a worker's result is copied without its usage, and only if it has details", () => {
+	expect(copyForState({ details: { todos: [] }, usage: { input: 1 } })).toEqual({ details: { todos: [] } });
+	expect(copyForState({ details: {} })).toBeUndefined();
+	expect(copyForState({})).toBeUndefined();
 });
