@@ -185,3 +185,9 @@ test("a listing is the same with and without the files that the agent's rules hi
 	for (const file of ["one/b.env", "two/c.env"]) rmSync(join(box.cwd, file));
 	expect(withFiles).toEqual(await scout(box, listings, pi));
 });
+
+test("a line that holds a Unicode line separator is found whole", async () => {
+	const files = { "a.js": "const key = 'one\u2028two\u2029';\n" };
+	const box = await sceneWithGuard(HIDERS.block, { files });
+	expect(await scout(box, grep({ pattern: "key" }))).toEqual(["a.js:1: const key = 'one\u2028two\u2029';"]);
+});

@@ -2,12 +2,12 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { text as readAll } from "node:stream/consumers";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { argumentsForFiles, argumentsForLines, parseFoundLine } from "../../../core/search/ripgrep-format.ts";
 import type { FoundLine, Search } from "../../../core/search/search.ts";
+import { jsonLines } from "../../json-lines.ts";
 
 // pi's grep cannot be given a list of files, so ripgrep is run here with the same flags, from the same place.
 
@@ -47,7 +47,7 @@ export async function* linesIn(
 	const child = start(argumentsForLines(search, files), cwd, signal);
 	child.on("error", () => {});
 	try {
-		for await (const line of createInterface({ input: child.stdout })) {
+		for await (const line of jsonLines(child.stdout)) {
 			const found = parseFoundLine(line, fromBase64);
 			if (found) yield found;
 		}
