@@ -7,7 +7,9 @@ const RESULT_FRAMES = disguised(["answer", "receipt", "orchestrator"]);
 // These must end where the name does, so that pasted code keeps its <TaskList> and <background-image>.
 const BRIEF_FRAMES = `(?:${disguised(["background", "task", "user_message", "quoted"])})(?![\\w.:-])`;
 // The stars are lazy, because a greedy one overflows the stack on a long run of blanks.
-const FRAME_START = new RegExp(`[<＜](?=[\\s\\p{C}/]*?(?:${RESULT_FRAMES}|${BRIEF_FRAMES}))`, "giu");
+const FRAME_START = `[<＜](?=[\\s\\p{C}/]*?(?:${RESULT_FRAMES}|${BRIEF_FRAMES}))`;
+/** Making this large pattern takes milliseconds, so it waits until a text needs it. */
+let frameStart: RegExp | undefined;
 const BEYOND_ASCII = /[\u0080-\uffff]/;
 const encoder = new TextEncoder();
 
@@ -38,9 +40,11 @@ export const oneLine = (text: string, bytes = 200): string =>
 	);
 
 /** Keeps outside text from opening or closing one of the frames that the model trusts. */
-export const inert = (text: string): string =>
-	// The test spares start-up the compiling of a large pattern.
-	/[<＜]/.test(text) ? text.replace(FRAME_START, "&lt;") : text;
+export function inert(text: string): string {
+	if (!/[<＜]/.test(text)) return text;
+	frameStart ??= new RegExp(FRAME_START, "giu");
+	return text.replace(frameStart, "&lt;");
+}
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 

@@ -22,9 +22,11 @@ export function realPath(path: string, linksLeft = 40): string {
 /** Whether the way to a file leads through a link. */
 export const isBehindLink = (path: string): boolean => realPath(dirname(path)) !== dirname(path);
 
+const inode = (path: string): bigint | undefined =>
+	attempt(() => lstatSync(path, { bigint: true, throwIfNoEntry: false })?.ino);
+
 /** Whether the disk takes names that differ in case for one name, judged by the nearest folder that has a letter. */
 export function ignoresCase(path: string): boolean {
-	const inode = (place: string): bigint | undefined => attempt(() => lstatSync(place, { bigint: true }).ino);
 	const twin = (folder: string): string => join(dirname(folder), withOtherCase(basename(folder)));
 	const folder = ancestorsOf(dirname(path)).find((place) => twin(place) !== place && inode(place) !== undefined);
 	return folder !== undefined && inode(folder) === inode(twin(folder));
@@ -32,7 +34,7 @@ export function ignoresCase(path: string): boolean {
 
 /** The same for every name of one file, also one that is yet to be made: hard links, other spellings and cases. */
 export function fileKey(real: string): string {
-	const stats = attempt(() => statSync(real, { bigint: true }));
+	const stats = attempt(() => statSync(real, { bigint: true, throwIfNoEntry: false }));
 	if (stats?.isFile() && stats.nlink > 1) return `${stats.dev}:${stats.ino}`;
 	return plainSpelling(ignoresCase(real) ? real.toLowerCase() : real);
 }

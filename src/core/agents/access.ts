@@ -27,7 +27,7 @@ const Names = t.union([t.string, t.record(t.string, t.string)]);
 const NameList = t.union([Names, t.array(Names)]);
 const PATTERN = /(\((?:[^()]|\([^()]*\))*\))/;
 const TOKEN = new RegExp(`[^\\s,;()]+(?: ?${PATTERN.source})?|[()]`, "g");
-const NAME = /^((?:[Ee][Xx][Tt]:@?|[Mm][Cc][Pp]:)?(?![./-])[\p{L}\p{M}\p{N}_*?./-]+(?<![./-])) ?(?:\((.*)\))?$/su;
+const NAME = /^((?:[Ee][Xx][Tt]:@?|[Mm][Cc][Pp]:)?(?![./-])[\w*?./\u0080-\uffff-]+(?<![./-])) ?(?:\((.*)\))?$/s;
 // Taken as names, "all except bash" would grant bash, and "blockTools: true" would deny nothing.
 const PROSE = /^(except|excluding|but|not?|never|without|minus|true|yes)$/i;
 const Hooks = t.record(t.string, t.array(t.partial({ matcher: t.string })));
@@ -37,7 +37,11 @@ export function flagOf(text: string): boolean | undefined {
 	return /^(false|no|off)$/i.test(text) ? false : undefined;
 }
 
-export const isToolName = (text: string): boolean => NAME.exec(text)?.[1] === text;
+/** Beyond ASCII, a name has only letters and digits. That pattern is slow to make, and most names do without it. */
+const hasOnlyLetters = (name: string): boolean =>
+	!/[\u0080-\uffff]/.test(name) || /^[ -~\p{L}\p{M}\p{N}]*$/u.test(name);
+
+export const isToolName = (text: string): boolean => NAME.exec(text)?.[1] === text && hasOnlyLetters(text);
 
 export const notToolName = (text: string): string => `has "${oneLine(text, 60)}", which is not a tool name`;
 
@@ -96,7 +100,7 @@ function accessOf(items: readonly Item[], isAllowList: boolean): Access {
 
 function readItem(written: string, allowed: boolean | undefined): E.Either<string, Item> {
 	const [, name, inBrackets] = NAME.exec(written) ?? [];
-	if (!name || PROSE.test(name)) return E.left(notToolName(written));
+	if (!name || !hasOnlyLetters(name) || PROSE.test(name)) return E.left(notToolName(written));
 	if (allowed === undefined) return E.left(`must map ${name} to true or false`);
 	const pattern = inBrackets?.trim();
 	if (pattern === "") return E.left(`has "${name}()", with no pattern`);

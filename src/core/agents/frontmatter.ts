@@ -1,5 +1,5 @@
 import * as E from "fp-ts/lib/Either.js";
-import { parseDocument } from "yaml";
+import { parseDocument } from "./yaml.ts";
 
 /** A top-level key with the text after it, up to the next key. */
 export interface Entry {

@@ -32,6 +32,8 @@ function repeatedKey(node: Node | undefined): Node | undefined {
 }
 
 function parse(text: string): E.Either<string, Node | undefined> {
+	// Most users have no file, and pi starts sooner without the parser.
+	if (text === "") return E.right(undefined);
 	if (text.length > MAX_CONFIG_BYTES || byteLength(text) > MAX_CONFIG_BYTES) return E.left(CONFIG_TOO_LARGE);
 	const errors: ParseError[] = [];
 	const options = { allowTrailingComma: true, allowEmptyContent: true };

@@ -22,15 +22,19 @@ export interface Situation {
 	readonly subagent?: boolean;
 }
 
-export interface Projection {
+/** What the user sees of the gate. */
+export interface GateStatus {
 	/** Whether the gate is in force. */
 	readonly engaged: boolean;
+	readonly label: string;
+	readonly subagent?: true;
+}
+
+export interface Projection extends GateStatus {
 	/** The tools that the model is offered and may call, sorted by name. */
 	readonly active: readonly string[];
 	/** For the system prompt. Empty unless engaged. */
 	readonly policy: string;
-	readonly label: string;
-	readonly subagent?: true;
 }
 
 const LABEL_NAMES = 12;
@@ -64,24 +68,24 @@ export function activeTools(situation: Situation): Tool[] {
 export const labelWith = (engaged: boolean, fleet: string, subagent = false): string =>
 	`orchestrator: ${engaged ? "engaged" : "auto"}${subagent ? " (subagent)" : ""} · fleet: ${fleet}`;
 
+export function gateStatus(situation: Situation): GateStatus {
+	const { subagent } = situation;
+	const engaged = inForce(situation);
+	const names = listFirst(namesOf(onDuty(situation.fleet)).sort(), LABEL_NAMES);
+	return { engaged, label: labelWith(engaged, names || "(empty)", subagent), ...(subagent && { subagent }) };
+}
+
 /** Derives what the model is offered, what it is told and what the user sees. */
 export function project(situation: Situation): Projection {
-	const { tools, config, subagent } = situation;
-	const fleet = onDuty(situation.fleet);
-	const engaged = inForce(situation);
+	const { tools, config, fleet } = situation;
+	const status = gateStatus(situation);
 	const active = activeTools(situation);
-	const names = listFirst(namesOf(fleet).sort(), LABEL_NAMES);
-	return {
-		engaged,
-		active: namesOf(active),
-		policy: engaged ? writePolicy(fleet, config, tools, active) : "",
-		label: labelWith(engaged, names || "(empty)", subagent),
-		...(subagent && { subagent }),
-	};
+	const policy = status.engaged ? writePolicy(onDuty(fleet), config, tools, active) : "";
+	return { ...status, active: namesOf(active), policy };
 }
 
 /** Whether the subagents that other extensions start from this session are spared from delegating. */
-export const exemptsSubagents = ({ engaged, subagent }: Projection): boolean => engaged || subagent === true;
+export const exemptsSubagents = ({ engaged, subagent }: GateStatus): boolean => engaged || subagent === true;
 
 /** Why the orchestrator may not call a tool, or undefined if it may. */
 export const gate = ({ engaged, active }: Projection, name: string): string | undefined =>

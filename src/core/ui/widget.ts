@@ -1,4 +1,4 @@
-import { labelWith, type Projection } from "../gate/projection.ts";
+import { type GateStatus, labelWith } from "../gate/projection.ts";
 import type { Run, Status } from "../runs/run.ts";
 import { allRuns, liveIds, type Runs } from "../runs/state.ts";
 import { formatCost } from "../text.ts";
@@ -42,8 +42,8 @@ function summaryOf(runs: readonly Run[]): string {
 }
 
 /** The label while the fleet is idle; a summary and the most pressing runs while it is not. */
-export function widgetLines(projection: Projection, state: Runs, screen: Screen, moment: WidgetMoment): Line[] {
-	const { engaged, label, subagent } = projection;
+export function widgetLines(status: GateStatus, state: Runs, screen: Screen, moment: WidgetMoment): Line[] {
+	const { engaged, label, subagent } = status;
 	const line = (text: string, tone: Line["tone"]): Line => ({ text: screen.truncate(text, screen.width), tone });
 	if (state.live.length === 0) return [line(label, "dim")];
 	const runs = allRuns(state, state.recentFrom);

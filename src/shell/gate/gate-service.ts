@@ -4,7 +4,8 @@ import type { Config } from "../../core/config/config.ts";
 import { type Checkup, faults } from "../../core/gate/doctor.ts";
 import type { ConfigReading, GateEffect, GateEvent, GateState } from "../../core/gate/gate-state.ts";
 import { configOf, failureOf, initialGate, reduceGate } from "../../core/gate/gate-state.ts";
-import { exemptsSubagents, type Projection, project, type Situation } from "../../core/gate/projection.ts";
+import type { GateStatus, Projection, Situation } from "../../core/gate/projection.ts";
+import { exemptsSubagents, gateStatus, project } from "../../core/gate/projection.ts";
 import { DELEGATE } from "../../core/tools/tool.ts";
 import { lastResult } from "../caches.ts";
 import type { ConfigSource } from "../config/config-source.ts";
@@ -27,6 +28,8 @@ export interface GateService {
 	/** The situation if these tools were on, without acting on it. */
 	readonly preview: (activeNames: readonly string[]) => Situation;
 	readonly projection: () => Projection;
+	/** The part of the projection that is needed before the first prompt. */
+	readonly status: () => GateStatus;
 	readonly checkup: () => Checkup;
 	/** Reads the config again, and the agent files if asked to or if the config moved them. */
 	readonly refresh: (withAgents?: boolean, options?: { readonly forDoctor: true }) => void;
@@ -49,6 +52,7 @@ export function createGate(parent: Parent, sources: Sources): GateService {
 	const store = createStore(initial, reduceGate);
 	const situation = (): Situation => store.state().situation;
 	const projected = lastResult(project);
+	const status = lastResult(gateStatus);
 	let listedRevision = toolsRevision(parent);
 
 	function perform(effect: GateEffect): unknown {
@@ -92,6 +96,7 @@ export function createGate(parent: Parent, sources: Sources): GateService {
 		subscribe: store.subscribe,
 		preview: (activeNames) => ({ ...situation(), tools: listTools(parent, activeNames) }),
 		projection: () => projected(situation()),
+		status: () => status(situation()),
 		checkup() {
 			const { fleet, problems } = store.state();
 			return { situation: situation(), fleet, problems, models: modelsOf(parent) };
@@ -112,5 +117,5 @@ export function startGate(parent: Parent, gate: GateService): void {
 			gate.dispatch(block ? { type: "delegateRefused", reason } : { type: "delegateAllowed" }),
 		);
 	}
-	if (!brokenParts.includes("subagents")) markSubagents(parent, () => exemptsSubagents(gate.projection()));
+	if (!brokenParts.includes("subagents")) markSubagents(parent, () => exemptsSubagents(gate.status()));
 }

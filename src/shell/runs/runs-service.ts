@@ -1,4 +1,4 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { convertToLlm } from "@earendil-works/pi-coding-agent";
@@ -46,6 +46,12 @@ function textForModel(message: AgentMessage): string | undefined {
 	return sent && textOf(sent.content);
 }
 
+/** The file is not emptied first: a worker may be reading it, and some disks would then write it out at once. */
+function overwrite(file: string, bytes: Buffer): void {
+	writeFileSync(file, bytes, { flag: existsSync(file) ? "r+" : "w", mode: 0o600 });
+	truncateSync(file, bytes.length);
+}
+
 /** pi as a harness of the library. */
 function piHarness(
 	{ parent, gate, changes, journal }: Services,
@@ -73,7 +79,7 @@ function piHarness(
 		keep({ name, content, encoding }) {
 			const file = join(changes.conversationFolder(), name);
 			// Every brief of a wide call brings the same files.
-			if (kept.get(file) !== content || !existsSync(file)) writeFileSync(file, content, { encoding, mode: 0o600 });
+			if (kept.get(file) !== content || !existsSync(file)) overwrite(file, Buffer.from(content, encoding));
 			kept.set(file, content);
 			return file;
 		},

@@ -39,7 +39,7 @@ export function showWidget({ parent: { ctx }, gate, runs, dialogs }: Orchestrato
 	const animated = ctx.mode === "tui";
 	function lines(width: number): Line[] {
 		const moment = momentOf(dialogs.state(), Date.now(), animated);
-		return widgetLines(gate.projection(), runs.state(), screenOf(width), moment);
+		return widgetLines(gate.status(), runs.state(), screenOf(width), moment);
 	}
 	const { connect, dispatch } = createStore(neverDrawn(animated), reduceRedraws);
 	const perform = animated ? redrawInTerminal(ctx, lines) : sendWhenChanged(ctx, lines);

@@ -9,10 +9,13 @@ import { type ContextFile, contextFilesIn } from "../../core/workers/context-fil
 import { inheritedSections } from "../../core/workers/inherited-prompt.ts";
 import { workerPreamble } from "../../core/workers/system-prompt.ts";
 import { preloadedSkills } from "../agents/skill-files.ts";
+import { once } from "../caches.ts";
 import type { Parent } from "../pi/parent.ts";
 import { describeFolder } from "../pi/workers/other-folder.ts";
 import { PATH_RULES } from "./local-paths.ts";
 import type { RunScope } from "./run-scope.ts";
+
+const packageDir = once(getPackageDir);
 
 /** They are named as they are in the run's copy, so that nothing points the worker to the real project. */
 function contextFilesFor({ parent, job, places }: RunScope): ContextFile[] {
@@ -52,5 +55,5 @@ export function inheritGuidance(
 		session.messages.flatMap((message) =>
 			message.role === "system" ? Object.values(message.sections ?? {}).flatMap((text) => text ?? []) : [],
 		);
-	Object.assign(own.sections, inheritedSections(promptOptions ?? {}, own, getPackageDir(), parentSections));
+	Object.assign(own.sections, inheritedSections(promptOptions ?? {}, own, packageDir(), parentSections));
 }
