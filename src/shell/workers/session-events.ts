@@ -3,12 +3,11 @@ import type { AssistantMessage, ImageContent, ToolResultMessage, Usage } from "@
 import type { AgentSessionEvent } from "@earendil-works/pi-coding-agent";
 import { textOf } from "../../core/pi/messages.ts";
 import type { Answer } from "../../core/runs/events.ts";
-import { VERIFY_CALL } from "../../core/runs/live/progress.ts";
 import { mayKeepState } from "../../core/tools/roles.ts";
 import type { LiveOutput } from "../../core/ui/transcript/blocks.ts";
 import { answerOf } from "../../core/workers/answer.ts";
+import { reportedId } from "../../core/workers/calls/call-order.ts";
 import { NO_EXCHANGE, reduceExchange } from "../../core/workers/exchange.ts";
-import type { ToolResult } from "../pi/workers/hook-events.ts";
 import { createStore } from "../store.ts";
 import type { WorkerSession } from "./worker-session.ts";
 
@@ -18,13 +17,9 @@ export interface Follower {
 	readonly ask: (text: string, images?: ImageContent[]) => Promise<Answer>;
 }
 
-const outputKey = (call: { toolCallId: string; parentToolCallId?: string }): string =>
-	call.parentToolCallId === VERIFY_CALL ? VERIFY_CALL : call.toolCallId;
-
 /** Reports what a worker's session does in the core's terms. */
 export function follow({ scope, session }: WorkerSession): Follower {
 	const { job, journal, transcript } = scope;
-	const outputs = new Map<string, ToolResult>();
 	const exchange = createStore(NO_EXCHANGE, reduceExchange);
 	let isFlushDue = false;
 
@@ -48,13 +43,6 @@ export function follow({ scope, session }: WorkerSession): Follower {
 	function onReply(message: AssistantMessage): void {
 		spend(message.usage, message.provider, message.model);
 		exchange.dispatch({ type: "replied", message });
-	}
-
-	/** pi stores a reply's results only when all of its calls have ended, so until then they are kept here. */
-	function onCallEnd(event: Extract<AgentSessionEvent, { type: "tool_execution_end" }>): void {
-		const { result, isError, durationMs } = event;
-		if (event.parentToolCallId) outputs.delete(outputKey(event));
-		else outputs.set(event.toolCallId, { ...result, isError, durationMs });
 	}
 
 	/** pi stores a message only after its listeners return, and messages that come together can share one write. */
@@ -83,8 +71,7 @@ export function follow({ scope, session }: WorkerSession): Follower {
 				onMessage(event.message);
 				break;
 			case "turn_end":
-				outputs.clear();
-				if (event.toolResults.length > 0) job.report({ type: "turned" });
+				exchange.dispatch({ type: "turnEnded", hadCalls: event.toolResults.length > 0 });
 				break;
 			case "entry_appended":
 				if (event.entry.type === "usage") spend(event.entry.usage);
@@ -96,11 +83,16 @@ export function follow({ scope, session }: WorkerSession): Follower {
 				spend(event.result?.usage);
 				job.report({ type: "responded", text: "", wantsTools: false });
 				break;
-			case "tool_execution_update":
-				outputs.set(outputKey(event), event.partialResult);
+			case "tool_execution_update": {
+				const call = reportedId(event.toolCallId, event.parentToolCallId);
+				exchange.dispatch({ type: "printed", call, output: event.partialResult });
 				break;
-			case "tool_execution_end":
-				onCallEnd(event);
+			}
+			case "tool_execution_end": {
+				const { toolCallId, parentToolCallId, result, isError, durationMs } = event;
+				const output = parentToolCallId ? undefined : { ...result, isError, durationMs };
+				exchange.dispatch({ type: "printed", call: reportedId(toolCallId, parentToolCallId), output });
+			}
 		}
 	}
 
@@ -115,7 +107,7 @@ export function follow({ scope, session }: WorkerSession): Follower {
 		},
 		liveOutput() {
 			const message = session.state.streamingMessage;
-			return { reply: message?.role === "assistant" ? message : undefined, calls: outputs };
+			return { reply: message?.role === "assistant" ? message : undefined, calls: exchange.state().outputs };
 		},
 	};
 }

@@ -28,6 +28,30 @@ test("only the results of the latest reply are kept", () => {
 		reply: { text: "A", stopReason: "stop", errorMessage: "E" },
 		results: [returned("b").result, returned("c").result],
 		awaitsPrompt: false,
+		outputs: new Map(),
 	});
 	expect(NO_EXCHANGE.results).toEqual([]);
+});
+
+const printed = (call, output) => ({ type: "printed", call, output });
+
+test("each call's latest output is kept", () => {
+	const { outputs } = after(printed("1", "a"), printed("2", "b"), printed("1", "ab")).state;
+	expect([...outputs]).toEqual([
+		["1", "ab"],
+		["2", "b"],
+	]);
+});
+
+test("the output of a tool's own call goes when it ends", () => {
+	expect([...after(printed("1", "a"), printed("2", "b"), printed("1")).state.outputs.keys()]).toEqual(["2"]);
+});
+
+test("outputs go at the end of a turn", () => {
+	expect(after(printed("1", "a"), { type: "turnEnded", hadCalls: true }).state).toEqual(NO_EXCHANGE);
+});
+
+test("only a turn with calls counts as one", () => {
+	expect(after({ type: "turnEnded", hadCalls: true }).effects).toEqual([{ type: "turned" }]);
+	expect(after({ type: "turnEnded", hadCalls: false }).effects).toEqual([]);
 });

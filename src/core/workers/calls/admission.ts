@@ -26,7 +26,7 @@ export const needsTimeLimit = (tool: Tool, input: Input, isCheck: boolean): bool
 
 /** What a call adds to its run's record when it ends. `tool` is absent for one that the run does not have. */
 export function factsOfEnd(
-	call: Pick<OpenCall, "name" | "stage"> & { readonly args: unknown },
+	call: Pick<OpenCall, "name" | "stage" | "args">,
 	tool: Tool | undefined,
 	outcome: CallOutcome,
 	isStopping: boolean,

@@ -9,16 +9,17 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { notPermitted } from "../../../core/agents/granted-tools.ts";
 import { textOf } from "../../../core/pi/messages.ts";
-import { VERIFY_CALL } from "../../../core/runs/live/progress.ts";
 import { describeCall } from "../../../core/tools/call-facts.ts";
 import { roleOf } from "../../../core/tools/roles.ts";
 import type { Tool } from "../../../core/tools/tool.ts";
 import { factsOfEnd, needsTimeLimit, ownerOfTool } from "../../../core/workers/calls/admission.ts";
+import type { OpenCall } from "../../../core/workers/calls/call-order.ts";
 import {
 	callsToAwait,
 	endingCall,
-	isRead,
-	type OpenCall,
+	NO_CALLS,
+	reduceCalls,
+	reportedId,
 	startingCall,
 } from "../../../core/workers/calls/call-order.ts";
 import type { Input, PlacedCall } from "../../../core/workers/calls/places.ts";
@@ -28,17 +29,14 @@ import { markWorkersProcesses } from "../../pi/subagents.ts";
 import type { ToolResult } from "../../pi/workers/hook-events.ts";
 import { ownExtension } from "../../pi/workers/shared-hooks.ts";
 import { searchAsRead } from "../../search/search-as-read.ts";
+import { createStateStore } from "../../store.ts";
 import { serve, viewWithMainId } from "../hooks/serving.ts";
 import type { RunScope } from "../run-scope.ts";
 import { asFinalResult, refusalOf, runPlaced, withinTime } from "./execution.ts";
 
-/** A call from the moment that pi announces it until it has ended. */
-interface Call extends OpenCall {
-	readonly args: unknown;
-	readonly isCheck: boolean;
-	readonly ended: PromiseWithResolvers<void>;
-	stage: OpenCall["stage"];
-	hasRun?: boolean;
+/** What must be finished when a call that has begun ends. */
+interface Running {
+	readonly done: PromiseWithResolvers<void>;
 	endWatch?: (succeeded: boolean) => Promise<void>;
 }
 
@@ -53,22 +51,24 @@ export interface CallPath {
 
 export function createCallPath(scope: RunScope): CallPath {
 	const { job, workspace, places, gate } = scope;
-	const open: Call[] = [];
+	const { state, dispatch } = createStateStore(NO_CALLS, reduceCalls);
+	const running = new Map<number, Running>();
 	const toolNamed = (name: string): Tool | undefined => scope.granted().find((tool) => tool.name === name);
 	// A check that runs have in common judges the project that they were merged into.
-	const isForProject = ({ isCheck }: Call): boolean => isCheck && !!job.run.sharedCheck && !!workspace.copy;
+	const isForProject = ({ isCheck }: OpenCall): boolean => isCheck && !!job.run.sharedCheck && !!workspace.copy;
 
-	function announced({ toolCallId: id, toolName: name, args, parentToolCallId }: ToolExecutionStartEvent): void {
-		const isCheck = parentToolCallId === VERIFY_CALL;
-		const isNested = parentToolCallId !== undefined;
-		const onlyReads = isRead(toolNamed(name));
-		open.push({ id, name, args, isCheck, isNested, onlyReads, stage: "announced", ended: Promise.withResolvers() });
-		job.report({ type: "toolStarted", call: isCheck ? VERIFY_CALL : id, detail: describeCall(name, args) });
+	function announced({
+		toolCallId: id,
+		toolName: name,
+		args,
+		parentToolCallId: parent,
+	}: ToolExecutionStartEvent): void {
+		dispatch({ type: "announced", id, name, args, tool: toolNamed(name), parent });
+		job.report({ type: "toolStarted", call: reportedId(id, parent), detail: describeCall(name, args) });
 	}
 
 	function judging({ toolCallId, toolName, input }: ToolCallEvent): ToolCallEventResult | undefined {
-		const call = open.findLast(({ id }) => id === toolCallId);
-		if (call) call.stage = "judged";
+		dispatch({ type: "judged", id: toolCallId });
 		gate.syncTools();
 		const tool = toolNamed(toolName);
 		if (!tool) return { block: true, reason: notPermitted(toolName) };
@@ -76,38 +76,42 @@ export function createCallPath(scope: RunScope): CallPath {
 		return undefined;
 	}
 
-	async function ended({ toolCallId, toolName, result, isError }: ToolExecutionEndEvent): Promise<void> {
-		const call = endingCall(open, toolCallId, toolName);
+	async function ended({
+		toolCallId,
+		toolName,
+		parentToolCallId,
+		result,
+		isError,
+	}: ToolExecutionEndEvent): Promise<void> {
+		const call = endingCall(state().open, toolCallId, toolName);
 		if (!call) return;
-		open.splice(open.indexOf(call), 1);
-		await call.endWatch?.(!isError);
-		call.ended.resolve();
-		const outcome = {
-			ran: call.hasRun === true,
-			isError,
-			text: textOf(result?.content),
-			structured: result?.structuredContent,
-		};
+		const { endWatch, done } = running.get(call.number) ?? {};
+		dispatch({ type: "ended", number: call.number });
+		running.delete(call.number);
+		await endWatch?.(!isError);
+		done?.resolve();
+		const outcome = { ran: call.hasRun, isError, text: textOf(result?.content), structured: result?.structuredContent };
 		const facts = factsOfEnd(call, toolNamed(call.name), outcome, job.signal.aborted);
-		job.report({ type: "toolEnded", call: call.isCheck ? VERIFY_CALL : call.id, ...facts });
+		job.report({ type: "toolEnded", call: reportedId(toolCallId, parentToolCallId), ...facts });
 	}
 
 	/** Throws if the call may not run. The run may be stopped while the call waits for another or for the user. */
-	async function admit(call: Call, tool: Tool, placed: PlacedCall, signal: AbortSignal): Promise<void> {
+	async function admit(call: OpenCall, tool: Tool, placed: PlacedCall, signal: AbortSignal): Promise<void> {
 		signal.throwIfAborted();
 		const refusal = await refusalOf(scope, tool, placed);
 		if (refusal !== undefined) throw new Error(refusal);
 		if (!isForProject(call)) {
 			const watch = await workspace.watch({ tool, args: placed.input, asked: call.isNested ? undefined : call.args });
 			if (watch.refusal !== undefined) throw new Error(watch.refusal);
-			call.endWatch = watch.end;
+			const begun = running.get(call.number);
+			if (begun) begun.endWatch = watch.end;
 		}
 		signal.throwIfAborted();
-		call.hasRun = true;
+		dispatch({ type: "admitted", number: call.number });
 	}
 
 	async function perform(
-		call: Call,
+		call: OpenCall,
 		tool: Tool,
 		definition: ToolDefinition,
 		[id, approved, given, onUpdate, own]: Parameters<ToolDefinition["execute"]>,
@@ -137,18 +141,19 @@ export function createCallPath(scope: RunScope): CallPath {
 	const execute: CallPath["execute"] =
 		(tool, real) =>
 		async (...parameters) => {
-			const call = startingCall(open, parameters[0]);
+			const call = startingCall(state().open, parameters[0]);
 			if (!call) throw new Error(notPermitted(tool.name));
-			const earlier = callsToAwait(open, call);
-			call.stage = "executing";
+			const earlier = callsToAwait(state().open, call);
+			dispatch({ type: "executing", number: call.number });
+			running.set(call.number, { done: Promise.withResolvers() });
 			try {
-				await Promise.all(earlier.map((other) => other.ended.promise));
+				await Promise.all(earlier.map(({ number }) => running.get(number)?.done.promise));
 				const definition = real();
 				if (!definition) throw new Error(notPermitted(tool.name));
 				const result = await perform(call, tool, definition, parameters);
 				return result?.terminate && !call.isNested ? asFinalResult(result) : result;
 			} finally {
-				call.stage = "returned";
+				dispatch({ type: "returned", number: call.number });
 			}
 		};
 
