@@ -21,6 +21,7 @@ export const PRIVATE_PARTS = {
 	turns: { protects: true, job: "pass what you type on to workers, and deliver their results" },
 	cacheWarmer: { protects: false, job: "keep pi's cache warm after a worker's answer" },
 	unseenEntries: { protects: false, job: "keep the state of tools that workers call, such as a todo list" },
+	gateways: { protects: false, job: "give workers codemode and tool_search" },
 	toolRenderers: { protects: false, job: "draw workers' calls as pi draws its own" },
 	promptHooks: { protects: false, job: "switch delegate on again when a later extension drops it before a prompt" },
 	promptPreparation: { protects: false, job: "hold a background result back while your prompt is being prepared" },

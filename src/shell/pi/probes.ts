@@ -10,6 +10,7 @@ import { subagentMarksWork } from "./subagents.ts";
 import { interceptDialogsWorks } from "./ui/dialog-methods.ts";
 import { terminalWorks } from "./ui/terminal.ts";
 import { toolRenderersWork } from "./ui/tool-renderers.ts";
+import { gatewaysWork } from "./workers/gateways.ts";
 import { hookEventsWork } from "./workers/hook-events.ts";
 import { sharedHooksWork } from "./workers/shared-hooks.ts";
 
@@ -31,6 +32,7 @@ const PROBES: Readonly<Record<PartName, (parent: Parent) => boolean | Promise<bo
 	turns: turnHooksWork,
 	cacheWarmer: cacheWarmerWorks,
 	unseenEntries: unseenEntriesWork,
+	gateways: gatewaysWork,
 };
 
 /** A probe that throws has failed. An async one does no I/O, so it has answered before a model can call a tool. */

@@ -39,6 +39,7 @@ const BREAKS = {
 	turns: "session.agent.finishTurn = undefined;",
 	cacheWarmer: `hide(session, "_cacheWarmer");`,
 	unseenEntries: `hide(session.sessionManager, "appendContextEdit");`,
+	gateways: `hide(session.resourceLoader.getExtensions().runtime, "appendEntry");`,
 	toolRenderers: `hide(runner, "resolveToolRenderers");`,
 	promptHooks: `hide(runner, "emitBeforeAgentStart");`,
 	promptPreparation: "delete session._promptPreflightCount;",
@@ -81,7 +82,17 @@ test.each(partsThat(false))("without %s delegation works, and the doctor says wh
 	expect(await pi.command("/orchestrator doctor")).toContain(`With pi ${PI_VERSION}, pi-orchestrator cannot ${job}.`);
 });
 
+test("without gateways a worker has its other tools, and never the orchestrator's gateway", async () => {
+	const extensions = { "breaker.ts": breaking(BREAKS.gateways) };
+	const box = await scene({ extensions, args: ["--tools", "delegate,read,codemode"] });
+	await box.start().work("done");
+	const [{ tools }] = box.workerRequests();
+	expect(tools).toContain("read");
+	expect(tools).not.toContain("codemode");
+});
+
 const RUNNER = "sdk.ExtensionRunner.prototype";
+const AGENT = "session.agent.constructor.prototype";
 
 // Here every name is still in place, and only what it does has changed.
 test.each([
@@ -103,6 +114,19 @@ test.each([
 		"a request is redacted at a later point",
 		"session.agent.transformContext = async (messages) => messages;",
 	],
+	[
+		"turns",
+		"a loop reads its stream function later",
+		`const { prompt } = ${AGENT}; ${AGENT}.prompt = async function (...args) { await 0; return prompt.apply(this, args); };`,
+	],
+	[
+		"turns",
+		"a loop no longer says that a turn has ended",
+		`const { createLoopConfig } = ${AGENT};
+		${AGENT}.createLoopConfig = function (options) { return { ...createLoopConfig.call(this, options), finishTurn: undefined }; };`,
+	],
+	["turns", "a steer goes to another queue", `${AGENT}.steer = () => {};`],
+	["cacheWarmer", "a refresh is priced from elsewhere", "session._cacheWarmer.evaluate = () => ({});"],
 	["unseenEntries", "an edit hides nothing", "sdk.SessionManager.prototype.appendContextEdit = () => {};"],
 ])("the probe of %s notices that %s", async (part, _, code) => {
 	const pi = (await scene({ extensions: { "breaker.ts": breaking(code) } })).start();

@@ -1,6 +1,8 @@
 import type { Agent, AgentMessage, StreamFn } from "@earendil-works/pi-agent-core";
+import { textOf } from "../../../core/pi/messages.ts";
 import type { Parent } from "../parent.ts";
 import { wrapMethod } from "../wrap-method.ts";
+import { replyStream } from "./local-reply.ts";
 
 // pi has no event at these points of its loop, or only one that costs too much, so the agent's own fields are wrapped.
 
@@ -44,7 +46,21 @@ export async function requestPreparationWorks({
 	return (await prepared)?.includes(redacted) === true;
 }
 
-export const turnHooksWork = ({ session: { agent } }: Parent): boolean =>
-	[agent.finishTurn, agent.steer, agent.clearSteeringQueue, agent.streamFunction].every(
-		(part) => typeof part === "function",
-	);
+/** A spare agent of the session's kind must take a reply from us, tell us of its turn, and hear a steer. */
+export async function turnHooksWork({ session: { agent } }: Parent): Promise<boolean> {
+	if (typeof agent.finishTurn !== "function" || typeof agent.clearSteeringQueue !== "function") return false;
+	const AgentClass = agent.constructor as typeof Agent;
+	const spare = new AgentClass({ streamFn: () => Promise.reject(new Error("A probe sends no request.")) });
+	const seen: string[] = [];
+	interceptRequests(spare, () => (model, { messages }) => {
+		seen.push(...messages.map(({ content }) => textOf(content)));
+		return replyStream(model, "reply", []);
+	});
+	wrapMethod(spare, "finishTurn", () => async ({ message }) => {
+		seen.push(textOf(message.content));
+		return undefined;
+	});
+	spare.steer({ role: "user", content: "steer", timestamp: 0 });
+	await spare.prompt("prompt");
+	return seen.join(" ") === "prompt steer reply";
+}

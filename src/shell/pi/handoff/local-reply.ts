@@ -2,6 +2,7 @@ import type { StreamFn } from "@earendil-works/pi-agent-core";
 import type { Api, AssistantMessage, AssistantMessageEvent, Model } from "@earendil-works/pi-ai";
 import type { SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { isLocalReply } from "../../../core/pi/orchestrator-messages.ts";
+import { attempt } from "../../attempt.ts";
 import { overriding } from "../../overriding.ts";
 import type { Parent } from "../parent.ts";
 
@@ -42,11 +43,24 @@ export function replyStream(model: Model<Api>, text: string, answerOfRuns: reado
 	return stream as unknown as ReturnType<StreamFn>;
 }
 
-type Warmer = { sessionManager?: SessionManager };
+type Warmer = { sessionManager?: SessionManager; readonly evaluate?: (run: object) => unknown };
 const warmerOf = ({ session }: Parent): Warmer | undefined =>
 	(session as unknown as { _cacheWarmer?: Warmer })._cacheWarmer;
 
-export const cacheWarmerWorks = (parent: Parent): boolean => warmerOf(parent)?.sessionManager !== undefined;
+/** A likeness of the warmer must price a refresh from the branch that it is given. */
+export function cacheWarmerWorks(parent: Parent): boolean {
+	const warmer = warmerOf(parent);
+	if (!warmer?.sessionManager) return false;
+	let hasAsked = false;
+	function getBranch(): SessionEntry[] {
+		hasAsked = true;
+		return [];
+	}
+	const likeness: Warmer = Object.create(warmer, { sessionManager: { value: { getBranch } } });
+	// The session may have no model yet, and then there is no price.
+	attempt(() => likeness.evaluate?.({ model: parent.session.model, phase: "idle" }));
+	return hasAsked;
+}
 
 /** pi prices a cache refresh by the last reply's usage, and would stop warming after a reply that has none. */
 export function hideRepliesFromWarmer(parent: Parent): () => void {

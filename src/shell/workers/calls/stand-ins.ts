@@ -28,6 +28,7 @@ export function createStandIns(scope: RunScope, calls: CallPath, runtime: Extens
 	let held = "";
 
 	function gateway(name: string): ToolDefinition | undefined {
+		if (gate.state().brokenParts.includes("gateways")) return undefined;
 		const pending = (): ReturnType<typeof parent.pi.getPendingNamespaces> =>
 			parent.pi.getPendingNamespaces().map(({ namespace, ready }) => {
 				const updated = ready.then(update);
