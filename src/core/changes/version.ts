@@ -10,7 +10,7 @@ export interface Version {
 	readonly stamp?: string;
 	/** It was read so soon after a write that another write could have left the same stamp. */
 	readonly recent?: boolean;
-	/** The modes of the nearest folders around it, from the inside out. */
+	/** The modes of the folders around it, from the inside out. */
 	readonly folderModes?: readonly number[];
 	/** Its mode is the one that git gives, and the real one may have been more private. */
 	readonly modeUnknown?: boolean;
@@ -45,23 +45,15 @@ export function hasSameContent(a: Version, b: Version): boolean {
 
 export const isSame = (a: Version, b: Version): boolean => hasSameContent(a, b) && a.mode === b.mode;
 
-/** git stores only whether a file is executable. Unless that changed, the file most likely had the mode that it has now. */
-export const withLikelyMode = (fromGit: Version, now: Version): Version =>
-	isFile(fromGit) && now.mode !== 0 && (fromGit.mode & 0o100) === (now.mode & 0o100)
-		? { ...fromGit, mode: now.mode }
-		: fromGit;
-
-/** How many of the folders around a file have their modes kept. */
-export const FOLDER_DEPTH = 5;
-
 /** Whether a mode withholds reading or entering that the `usual` one allows. */
 export const isMorePrivate = (mode: number, usual: number): boolean => (usual & ~mode & 0o055) !== 0;
 
 /** A file whose mode is unknown comes back for its owner only, because a wrong guess the other way would leak it. */
-export const asPrivate = ({ id, mode }: Version): Version => ({
+export const asPrivate = ({ id, mode, folderModes = Array(5).fill(0o700) }: Version): Version => ({
 	id,
 	mode: mode & 0o700,
-	folderModes: Array(FOLDER_DEPTH).fill(0o700),
+	folderModes,
+	modeUnknown: true,
 });
 
 export const stampOf = ({

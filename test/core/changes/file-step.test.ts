@@ -19,7 +19,7 @@ import {
 	moved,
 	withOtherCase,
 } from "../../../src/core/changes/real-paths.ts";
-import { ABSENT, hashOf, isSame, unsaved, withLikelyMode } from "../../../src/core/changes/version.ts";
+import { ABSENT, hashOf, isSame, unsaved } from "../../../src/core/changes/version.ts";
 import { file, ignored, step } from "./builders.ts";
 
 describe("versions", () => {
@@ -41,16 +41,6 @@ describe("versions", () => {
 		["an unsaved file and one with another stamp", large, file("a", { stamp: "t" }), false],
 		["an unsaved file and no file", unsaved("x"), ABSENT, false],
 	])("%s are the same or not", (_, a, b, expected) => expect(isSame(a, b)).toBe(expected));
-
-	test.each([
-		[file("a"), file("b", { mode: 0o600 }), 0o600],
-		[file("a", { mode: 0o755 }), file("b", { mode: 0o700 }), 0o700],
-		[file("a"), file("b", { mode: 0o700 }), 0o644],
-		[file("a"), ABSENT, 0o644],
-		[{ id: "link:a", mode: 0 }, file("b"), 0],
-	])("a version from git gets the file's mode unless that must have changed (%#)", (fromGit, now, mode) =>
-		expect(withLikelyMode(fromGit, now)).toEqual({ id: fromGit.id, mode }),
-	);
 });
 
 describe("steps", () => {

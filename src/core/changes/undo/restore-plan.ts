@@ -1,4 +1,5 @@
 import { byFile, type FileStep, joined, netStepsOfFile, reversed } from "../file-step.ts";
+import { foldersAbove } from "../real-paths.ts";
 import { asPrivate, hasSameContent, isAbsent, isFile, isSame, isUnsaved, type Version } from "../version.ts";
 
 export const CAUSES = {
@@ -102,14 +103,37 @@ export const inWritingOrder = <Step extends FileStep>(writes: readonly Step[]): 
 /** File times come from a coarser clock than ours. */
 export const CLOCK_SLACK_MS = 50;
 
-/** Whether a folder that a deletion has emptied goes too: it does if it is new, or if the file moves back out of it. */
+/** The writes that bring back a file whose content another write takes away, as when a move is undone. */
+export function arrivals(writes: readonly FileStep[]): FileStep[] {
+	const leaving = new Set(writes.filter(({ after }) => isAbsent(after)).map(({ before }) => before.id));
+	return writes.filter(({ before, after }) => isAbsent(before) && leaving.has(after.id));
+}
+
+/** A file that moves back, and how many of the folders around its old place are gone. */
+export interface Arrival {
+	readonly id: string;
+	readonly missingFolders: number;
+}
+
+/**
+ * Whether a folder that deletions have emptied goes too. It does if it is new, or if it was itself moved there: a file
+ * came with as many folders as its old place lacks.
+ */
 export function emptiedFolderRule(
 	writes: readonly FileStep[],
+	arriving: readonly Arrival[],
 	since: number,
-): (deletion: FileStep, born: number) => boolean {
-	const arriving = new Set(writes.filter(({ before }) => isAbsent(before)).map(({ after }) => after.id));
+): (folder: string, born: number) => boolean {
+	const fewestMissing = new Map<string, number>();
+	for (const { id, missingFolders } of arriving)
+		fewestMissing.set(id, Math.min(missingFolders, fewestMissing.get(id) ?? Infinity));
+	const cameWith = ({ path, before }: FileStep): string[] =>
+		foldersAbove(path)
+			.reverse()
+			.slice(0, fewestMissing.get(before.id) ?? 0);
+	const movedHere = new Set(writes.filter(({ after }) => isAbsent(after)).flatMap(cameWith));
 	// A file system that keeps no birth time gives 0.
-	return ({ before }, born) => born === 0 || born >= since - CLOCK_SLACK_MS || arriving.has(before.id);
+	return (folder, born) => born === 0 || born >= since - CLOCK_SLACK_MS || movedHere.has(folder);
 }
 
 /** Nothing can be written, although something should be. */

@@ -52,10 +52,11 @@ export const formatObstacle = ({ path, cause }: Obstacle, nameOf: NameOf): strin
 
 const DOUBT = "may hold someone else's change";
 
-function marksOf({ author, doubtful, merged }: Write): string[] {
+function marksOf({ author, doubtful, merged, after }: Write): string[] {
 	const byCommand = author === "command" || author === "unknown";
 	const origin = byCommand ? ["changed by a command"] : [];
-	return [...(doubtful ? [DOUBT] : origin), ...(merged ? ["later edits stay"] : [])];
+	const mode = after.modeUnknown ? ["its mode was not seen, so it comes back private"] : [];
+	return [...(doubtful ? [DOUBT] : origin), ...(merged ? ["later edits stay"] : []), ...mode];
 }
 
 export interface UndoQuestion {

@@ -106,3 +106,20 @@ export function claimRefusal(state: Claims, run: string, file: string, replaced?
 	if (read === undefined || replaced === undefined || replaced === read || replaced === ABSENT.id) return undefined;
 	return "This file has changed since you read it, and writing it whole would erase that change. Read it again first.";
 }
+
+/** An edit call that is over. */
+export interface EndedEdit extends Omit<Edited, "type"> {
+	/** The run held the file before this call. */
+	readonly hadClaim: boolean;
+	readonly saysItWrote: boolean;
+}
+
+/** A call that says it wrote a file which nothing has touched has acted on some other machine. */
+export function outcomeOfEdit(
+	{ hadClaim, saysItWrote, ...edit }: EndedEdit,
+	isTouched: boolean,
+): { event?: ClaimsEvent; wroteElsewhere?: boolean } {
+	if (edit.after !== edit.before) return { event: { type: "edited", ...edit } };
+	if (saysItWrote) return { wroteElsewhere: !isTouched };
+	return hadClaim ? {} : { event: { type: "released", run: edit.run, file: edit.file } };
+}

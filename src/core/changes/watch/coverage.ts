@@ -8,10 +8,13 @@ export const MAX_FILE_BYTES = 16 * MB;
 export const MAX_LOOSE_FILES = 20_000;
 /** A repository up to this size is saved whole. In a larger one, git's own objects stand in for unchanged files. */
 export const SMALL_REPOSITORY = { files: 2000, bytes: 64 * MB };
-/** Up to this many tracked files have their modes read, and as many staged files are saved. */
+/** Up to this many tracked files have their modes read before a run's first command, and as many staged files are saved. */
 export const MAX_CHECKED_FILES = 10_000;
-export const SMALL_IGNORED_FOLDER = { files: 200, bytes: 8 * MB };
+const SMALL_IGNORED_FOLDER = { files: 200, bytes: 8 * MB };
 export const MAX_IGNORED_FILES = 2000;
+
+export const isLargeIgnoredFolder = (files: number, folders: number, bytes: number): boolean =>
+	Math.max(files, folders) > SMALL_IGNORED_FOLDER.files || bytes > SMALL_IGNORED_FOLDER.bytes;
 
 const GENERATED_FOLDERS = new Set(["node_modules", ".venv", "venv", "__pycache__", ".tox", ".gradle", ".cache"]);
 

@@ -43,6 +43,8 @@ export interface GitStatus {
 	readonly staged: readonly string[];
 	readonly untracked: readonly string[];
 	readonly ignored: readonly string[];
+	/** The first line that git wrote to standard error. */
+	readonly warning?: string;
 }
 
 export function parseStatus(output: string): GitStatus {
@@ -67,7 +69,8 @@ export interface IndexEntries {
 
 /** Reads `git ls-files -z --stage -v`. A large index is searched, and not split into entries. */
 export function parseIndex(output: string, most: number): IndexEntries {
-	const names = (pattern: RegExp): string[] => [...`\0${output}`.matchAll(pattern)].map(([, name = ""]) => name);
+	const entries = `\0${output}`;
+	const names = (pattern: RegExp): string[] => [...entries.matchAll(pattern)].map(([, name = ""]) => name);
 	const isSmall = output.split("\0", most + 2).length <= most + 1;
 	return {
 		all: isSmall ? names(/\0. \d+ \w+ \d\t([^\0]*)/g) : undefined,

@@ -1,31 +1,26 @@
 import { isWithinAny } from "../real-paths.ts";
-import type { Version } from "../version.ts";
-import { ABSENT, unsaved, withLikelyMode } from "../version.ts";
-import type { Attribution, Sighting } from "./attribution.ts";
-import { isRunningCommand } from "./attribution.ts";
-import { crowdedFolders, generatedFolderOf, MAX_FILE_BYTES } from "./coverage.ts";
-import type { GitStatus } from "./git-output.ts";
+import { NAME_NOT_UTF8 } from "../summarize.ts";
+import { ABSENT, isAbsent, unsaved, type Version } from "../version.ts";
+import { hasRunWithCommands, type Sighting } from "./attribution.ts";
+import { chooseSaved, MAX_FILE_BYTES, type Room } from "./coverage.ts";
+import type { Listed, Listing } from "./listing.ts";
+import { type SeenModes, withRealMode } from "./modes.ts";
+import type { Watching } from "./watching.ts";
 
-/** The names that git does not track, by how each is watched. */
-export interface Untracked {
-	readonly loose: string[];
-	readonly ignored: string[];
-	/** Folders that git does not look into. */
-	readonly nested: string[];
-	/** Folders with too many files to watch. */
-	readonly crowded: string[];
+/** What can be told of a file without reading it. */
+export interface OnDisk {
+	readonly stamp: string;
+	readonly size: number;
 }
 
-/** `isOwn` tells the tracked files that git's baseline leaves to us, which it therefore calls untracked. */
-export function sortUntracked(status: GitStatus, isOwn: (name: string) => boolean): Untracked {
-	const untracked = status.untracked.filter((name) => !isOwn(name));
-	const others = untracked.filter((name) => !generatedFolderOf(name));
-	return {
-		loose: others.filter((name) => !name.endsWith("/")),
-		ignored: [...status.ignored, ...untracked.flatMap((name) => generatedFolderOf(name) ?? [])],
-		nested: others.filter((name) => name.endsWith("/")),
-		crowded: crowdedFolders(others),
-	};
+/** The paths that a snapshot looks at. */
+export const watchedPaths = ({ known }: Watching, { files }: Listing): Set<string> =>
+	new Set([...known.keys(), ...files.keys()]);
+
+/** Whether a file may not be as it was `last` seen. */
+function isTouched(last: Version | undefined, { tracked, isUnchanged }: Listed, now: OnDisk | undefined): boolean {
+	if (now) return last?.stamp !== now.stamp || last.recent === true;
+	return last ? !isAbsent(last) : tracked === true && !isUnchanged;
 }
 
 /** The size up to which a changed file is saved. */
@@ -34,33 +29,69 @@ export function saveLimit(file: { savesAll: boolean; ignoredAs: string | undefin
 	return file.hasRoom ? MAX_FILE_BYTES : -1;
 }
 
-/** What a file held before the snapshot that first sees it, if that can be known. `inBaseline` is git's name for it. */
-export function versionBefore(
-	{ path, now, inBaseline }: Sighting & { readonly inBaseline?: string },
-	committed: ReadonlyMap<string, Version> | undefined,
-	passedOver: ReadonlySet<string>,
-): Version | undefined {
-	if (inBaseline !== undefined) return withLikelyMode(committed?.get(inBaseline) ?? unsaved("lost by git"), now);
-	return isWithinAny(passedOver, path) ? undefined : ABSENT;
+/** A file that a snapshot must read. */
+export interface Reading {
+	readonly path: string;
+	/** The size up to which it is saved. Absent for a file that is gone. */
+	readonly limit?: number;
+	readonly ignoredAs?: string;
+	/** git's name for it, if only git knows what it held. */
+	readonly fromGit?: string;
+	/** It was not there before. */
+	readonly isNew: boolean;
+}
+
+/** Which files a snapshot reads, and the room that is left after saving them. */
+export function planReadings(
+	state: Watching,
+	listing: Listing,
+	onDisk: ReadonlyMap<string, OnDisk | undefined>,
+): { readings: Reading[]; room: Room } {
+	const touched = [...onDisk].flatMap(([path, now]) => {
+		const listed = listing.files.get(path) ?? {};
+		if (!isTouched(state.known.get(path), listed, now)) return [];
+		return { ...listed, path, isGone: !now, size: now?.size ?? 0, tracked: listed.tracked === true };
+	});
+	const { saved, room } = chooseSaved(touched, state.room);
+	// Work in a private copy has no other home, so it is saved whatever its size.
+	const savesAll = state.subject.original !== undefined;
+	const mayBeCredited = hasRunWithCommands(state) && state.passedOver !== undefined;
+	const passedBefore = new Set(state.passedOver);
+	const readings = touched.map((file): Reading => {
+		const { path, ignoredAs, inBaseline, isUnchanged } = file;
+		const needsPast = mayBeCredited && !isUnchanged && !state.known.has(path);
+		return {
+			path,
+			limit: file.isGone ? undefined : saveLimit({ savesAll, ignoredAs, hasRoom: saved.has(file) }),
+			ignoredAs,
+			fromGit: needsPast ? inBaseline : undefined,
+			isNew: needsPast && inBaseline === undefined && !isWithinAny(passedBefore, path),
+		};
+	});
+	return { readings, room };
+}
+
+/** What is known of a file that git stood in for. It has no `version` if git has lost the object. */
+export interface Past {
+	readonly version?: Version;
+	readonly modes: SeenModes;
+}
+
+/** `saved` is absent for a file that is gone. */
+export function sightingOf({ path, ignoredAs, isNew }: Reading, saved?: Version, past?: Past): Sighting {
+	const now = saved ? { ...saved, ignoredAs } : ABSENT;
+	if (!past) return { path, now, was: isNew ? ABSENT : undefined };
+	return { path, now, was: past.version ? withRealMode(past.version, past.modes, now) : unsaved("lost by git") };
+}
+
+/** A name that is not UTF-8 comes to us with a replacement character, under which there is no file. */
+export function withUnreadableNames(listing: Listing, onDisk: ReadonlyMap<string, OnDisk | undefined>): Listing {
+	const hasOne = [...onDisk].some(([path, now]) => !now && path.includes("\ufffd"));
+	return hasOne ? { ...listing, problems: [...listing.problems, NAME_NOT_UTF8] } : listing;
 }
 
 /** A place that was too large to watch is still seen to go. */
-export const vanishedPlaces = (before: ReadonlySet<string>, now: ReadonlySet<string>): Sighting[] =>
-	[...before]
+export const vanishedPlaces = (before: readonly string[], now: ReadonlySet<string>): Sighting[] =>
+	before
 		.filter((path) => !now.has(path))
 		.map((path) => ({ path, now: ABSENT, was: { ...unsaved("passed over"), ignoredAs: path } }));
-
-/** In a large repository, a snapshot that is younger than this is not taken again when a run ends. */
-const FRESH_MS = 1000;
-
-/** Whether a run that is ending may have changed more than has been seen. */
-export function needsLastSnapshot(
-	state: Attribution,
-	run: string,
-	inCopy: boolean,
-	last: { readonly ageMs: number; readonly isLarge: boolean },
-): boolean {
-	if (isRunningCommand(state, run)) return true;
-	const isFresh = last.isLarge && last.ageMs < FRESH_MS;
-	return !inCopy && !isFresh && state.accounts.get(run)?.ranCommands === true;
-}

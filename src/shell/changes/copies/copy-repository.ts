@@ -1,9 +1,10 @@
 import { appendFile, cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { Baseline } from "../../../core/changes/watch/baseline.ts";
 import { COPY_CONFIG } from "../../../core/changes/watch/git-input.ts";
 import { git } from "../git.ts";
 import { namesIn, remove } from "../store/folders.ts";
-import { type Baseline, borrow, copyIfThere, layoutOf } from "../watch/baseline.ts";
+import { borrow, copyIfThere, layoutOf } from "../watch/baseline.ts";
 import { isRepository } from "../watch/repository.ts";
 import type { Pair } from "./links.ts";
 

@@ -83,7 +83,7 @@ export function createWorkingFolder(folders: Folders, surroundings: Surroundings
 		function release(): void {
 			users -= 1;
 			if (users === 0) attempt(() => rmSync(mark));
-			const hasFailed = [...working.watchers.values()].some((watcher) => watcher.hasFailed());
+			const hasFailed = [...working.watchers.values()].some((watcher) => watcher.state().hasFailed);
 			if (hasFailed || working.blobs.bytesWritten() > WORKING_BYTES) drop();
 		}
 		return { working, release };

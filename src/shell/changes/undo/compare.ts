@@ -33,7 +33,7 @@ async function compareOnce(blobs: Blobs, steps: readonly FileStep[], nameOf: Nam
 		});
 		return await git(folder, ["diff", "--no-index", "--no-renames", ...flags, "a", "b"], { accepts: isOne });
 	} finally {
-		await remove(folder);
+		remove(folder);
 	}
 }
 

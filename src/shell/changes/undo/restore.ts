@@ -17,6 +17,7 @@ import { CONFLICT_LABELS } from "../../../core/changes/copies/held-work.ts";
 import { type FileStep, pathsOf } from "../../../core/changes/file-step.ts";
 import { isWithin } from "../../../core/changes/real-paths.ts";
 import {
+	arrivals,
 	CAUSES,
 	causeOf,
 	emptiedFolderRule,
@@ -130,6 +131,10 @@ export function put(blobs: Blobs, path: string, version: Version): void {
 	}
 }
 
+/** How many of the folders around a file are gone, or have given way to a file or a link. */
+const missingAround = (path: string): number =>
+	ancestorsOf(dirname(path)).findLastIndex((folder) => !attempt(() => lstatSync(folder).isDirectory())) + 1;
+
 export interface WriteScope {
 	/** Folders that are older than this stay when they are emptied. */
 	readonly since: number;
@@ -141,7 +146,8 @@ export interface WriteScope {
 export async function write(blobs: Blobs, planned: readonly Write[], { since, cwd }: WriteScope): Promise<RestorePlan> {
 	const writes: Write[] = [];
 	const left: Obstacle[] = [];
-	const goesToo = emptiedFolderRule(planned, since);
+	const arriving = arrivals(planned).map(({ path, after }) => ({ id: after.id, missingFolders: missingAround(path) }));
+	const goesToo = emptiedFolderRule(planned, arriving, since);
 	await inSlices(inWritingOrder(planned), async (step) => {
 		const { path, before, after } = step;
 		try {
@@ -156,7 +162,7 @@ export async function write(blobs: Blobs, planned: readonly Write[], { since, cw
 		const emptied = isAbsent(after) ? ancestorsOf(dirname(path)).filter((folder) => !isWithin(folder, cwd)) : [];
 		// The first folder that is not empty ends it.
 		attempt(() => {
-			for (const folder of emptied) if (goesToo(step, lstatSync(folder).birthtimeMs)) rmdirSync(folder);
+			for (const folder of emptied) if (goesToo(folder, lstatSync(folder).birthtimeMs)) rmdirSync(folder);
 		});
 	});
 	return { writes, left };

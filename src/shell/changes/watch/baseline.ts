@@ -1,43 +1,38 @@
-import { existsSync, lstatSync } from "node:fs";
-import { cp, mkdir, readdir, rm, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
-import { isMorePrivate, type Version } from "../../../core/changes/version.ts";
-import { MAX_CHECKED_FILES, SMALL_REPOSITORY } from "../../../core/changes/watch/coverage.ts";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Version } from "../../../core/changes/version.ts";
 import {
-	baselineConfig,
+	areFew,
+	type Baseline,
+	fitWhole,
+	gitFolderFiles,
+	isIndexFile,
+	isLargeIndex,
+	type Layout,
+	NO_HEAD,
+} from "../../../core/changes/watch/baseline.ts";
+import { MAX_CHECKED_FILES } from "../../../core/changes/watch/coverage.ts";
+import {
 	convertsAllLineEnds,
-	NO_CONVERSIONS,
+	STATUS_ARGUMENTS,
 	WITH_ANY_CONVERSION,
 	WITH_FILTER,
 	withLineEnds,
 } from "../../../core/changes/watch/git-input.ts";
-import { parseConverted, parseIndex, parseNames } from "../../../core/changes/watch/git-output.ts";
-import { attempt } from "../../attempt.ts";
-import { cached } from "../../caches.ts";
+import {
+	type GitStatus,
+	parseConverted,
+	parseIndex,
+	parseNames,
+	parseStatus,
+} from "../../../core/changes/watch/git-output.ts";
+import { once } from "../../caches.ts";
 import { inSlices } from "../../event-loop.ts";
-import { git } from "../git.ts";
-import { type Blobs, inspect } from "./blobs.ts";
+import { git, runGit } from "../git.ts";
+import { remove } from "../store/folders.ts";
+import { type Blobs, inspect, sizeOf } from "./blobs.ts";
 import { askRepository } from "./repository.ts";
-
-/** A git folder of our own, through which a repository's work tree is listed. Names are relative to that tree. */
-export interface Baseline {
-	readonly gitDir: string;
-	/** It has a copy of the user's index, and reads the user's objects for the files that have not changed since. */
-	readonly borrows: boolean;
-	/** The tracked files that git cannot vouch for, which are saved like untracked ones. */
-	readonly ownFiles: readonly string[];
-	readonly submodules: readonly string[];
-	/** The files that git stands in for, unless they are too many to read their modes. */
-	readonly borrowed?: readonly string[];
-}
-
-/** Where the user's repository keeps its parts. A linked work tree has the first of its own, and shares the second. */
-export interface Layout {
-	readonly own: string;
-	readonly common: string;
-	readonly objectFormat: string;
-	readonly head?: string;
-}
 
 export async function layoutOf(root: string): Promise<Layout> {
 	const args = ["rev-parse", "--git-dir", "--git-common-dir", "--show-object-format", "-q", "--verify", "HEAD"];
@@ -51,13 +46,11 @@ export async function copyIfThere(from: string, to: string): Promise<void> {
 
 /** git reads objects from the user's store, and writes none there. The index keeps its time, which git relies on. */
 export async function borrow({ own, common }: Layout, gitDir: string): Promise<void> {
-	await mkdir(join(gitDir, "objects", "info"), { recursive: true });
-	await writeFile(join(gitDir, "objects", "info", "alternates"), `${join(common, "objects")}\n`);
-	const parts = (await readdir(own)).filter((name) => name === "index" || name.startsWith("sharedindex."));
+	mkdirSync(join(gitDir, "objects", "info"), { recursive: true });
+	writeFileSync(join(gitDir, "objects", "info", "alternates"), `${join(common, "objects")}\n`);
+	const parts = readdirSync(own).filter(isIndexFile);
 	await Promise.all(parts.map((name) => copyIfThere(join(own, name), join(gitDir, name))));
 }
-
-const NO_HEAD = "ref: refs/heads/none";
 
 /** The files whose bytes on disk may not be those that git has stored. */
 async function convertedFiles(root: string): Promise<string[]> {
@@ -72,57 +65,50 @@ async function convertedFiles(root: string): Promise<string[]> {
 	return [...parseNames(filtered), ...parseConverted(lineEnds)];
 }
 
-export async function createBaseline(root: string, gitDir: string): Promise<Baseline> {
-	const [layout, listed] = await Promise.all([
-		layoutOf(root),
-		askRepository(root, ["ls-files", "-z", "--stage", "-v"]),
-	]);
-	const { all, submodules, unchecked } = parseIndex(listed, MAX_CHECKED_FILES);
-	const sizeOf = (name: string): number => Number(inspect(join(root, name))?.size ?? 0);
-	const borrows =
-		!all ||
-		all.length > SMALL_REPOSITORY.files ||
-		all.reduce((sum, name) => sum + sizeOf(name), 0) > SMALL_REPOSITORY.bytes;
-	for (const part of ["objects", "refs", "info"]) await mkdir(join(gitDir, part), { recursive: true, mode: 0o700 });
-	const config = baselineConfig(layout.objectFormat, process.platform !== "win32");
-	await Promise.all([
-		writeFile(join(gitDir, "HEAD"), `${(borrows && layout.head) || NO_HEAD}\n`),
-		writeFile(join(gitDir, "config"), config),
-		writeFile(join(gitDir, "info", "attributes"), NO_CONVERSIONS),
-		copyIfThere(join(layout.common, "info", "exclude"), join(gitDir, "info", "exclude")),
-	]);
-	if (!borrows) return { gitDir, borrows, ownFiles: all ?? [], submodules };
-	const [converted] = await Promise.all([convertedFiles(root), borrow(layout, gitDir)]);
-	const ownFiles = [...unchecked, ...converted].filter((name) => inspect(join(root, name)));
-	return { gitDir, borrows, ownFiles, submodules, borrowed: all };
+export async function readStatus(root: string, gitDir: string): Promise<GitStatus> {
+	const { output, warning } = await runGit(root, STATUS_ARGUMENTS, { gitDir });
+	return { ...parseStatus(output.toString()), warning };
 }
 
-/** The tracked files that are more private than git would make them, or that lie in a folder which is. */
-export async function privateFiles(root: string, { borrowed = [], gitDir }: Baseline): Promise<string[]> {
-	const modeOf = (path: string): number => attempt(() => lstatSync(path).mode) ?? 0o777;
-	// This file was made with the usual mode, as those of git are.
-	const usual = modeOf(join(gitDir, "config")) & 0o044;
-	const folders = new Map([[root, false]]);
-	const isInPrivateFolder = (path: string): boolean => {
-		const folder = dirname(path);
-		return cached(
-			folders,
-			folder,
-			() => isMorePrivate(modeOf(folder), usual | (usual >> 2)) || isInPrivateFolder(folder),
-		);
-	};
-	const found: string[] = [];
-	await inSlices(borrowed, (name) => {
-		const path = join(root, name);
-		if (isInPrivateFolder(path) || isMorePrivate(modeOf(path), usual)) found.push(name);
-	});
-	return found;
+async function makeGitFolder(layout: Layout, gitDir: string, borrows: boolean): Promise<void> {
+	for (const part of ["objects", "refs", "info"]) mkdirSync(join(gitDir, part), { recursive: true, mode: 0o700 });
+	for (const [name, text] of Object.entries(gitFolderFiles(layout, borrows, process.platform)))
+		writeFileSync(join(gitDir, name), text);
+	const exclude = join("info", "exclude");
+	await Promise.all([
+		copyIfThere(join(layout.common, exclude), join(gitDir, exclude)),
+		borrows && borrow(layout, gitDir),
+	]);
+}
+
+/** A baseline, and the first status in it. That takes the longest, so the index is listed while it runs. */
+export async function createBaseline(
+	root: string,
+	gitDir: string,
+): Promise<{ baseline: Baseline; status: Promise<GitStatus> }> {
+	const layout = await layoutOf(root);
+	const listIndex = once(async () =>
+		parseIndex(await askRepository(root, ["ls-files", "-z", "--stage", "-v"]), MAX_CHECKED_FILES),
+	);
+	const names = isLargeIndex(sizeOf(join(layout.own, "index"))) ? undefined : (await listIndex()).all;
+	const borrows = !areFew(names) || !fitWhole(names.map((name) => sizeOf(join(root, name))));
+	await makeGitFolder(layout, gitDir, borrows);
+	const status = readStatus(root, gitDir);
+	// The caller hears of a failure when it awaits the status.
+	status.catch(() => {});
+	const [{ all, submodules, unchecked }, converted] = await Promise.all([
+		listIndex(),
+		borrows ? convertedFiles(root) : [],
+	]);
+	if (!borrows) return { baseline: { gitDir, borrows, ownFiles: names, submodules }, status };
+	const ownFiles = [...unchecked, ...converted].filter((name) => inspect(join(root, name)));
+	return { baseline: { gitDir, borrows, ownFiles, submodules, borrowed: all }, status };
 }
 
 /** What tracked files held when the baseline was made. One whose object git has lost is left out. */
 export async function baselineVersions(
 	root: string,
-	{ gitDir, borrowed }: Baseline,
+	{ gitDir }: Baseline,
 	names: readonly string[],
 	blobs: Blobs,
 ): Promise<Map<string, Version>> {
@@ -134,20 +120,15 @@ export async function baselineVersions(
 	await inSlices(names, async (name) => {
 		if (!inspect(join(folder, name))) return;
 		const { id, mode } = await blobs.take(join(folder, name));
-		versions.set(name, { id, mode, modeUnknown: borrowed ? undefined : true });
+		versions.set(name, { id, mode });
 	});
-	await rm(folder, { recursive: true, force: true });
+	remove(folder);
 	return versions;
 }
 
 /** If git has lost the commit that the baseline names, goes on with the index alone. False if it has not. */
 export async function dropLostHead(root: string, { gitDir, borrows }: Baseline): Promise<boolean> {
-	const isThere = (): Promise<boolean> =>
-		git(root, ["cat-file", "-e", "HEAD"], { gitDir }).then(
-			() => true,
-			() => false,
-		);
-	if (!borrows || (await isThere())) return false;
-	await writeFile(join(gitDir, "HEAD"), `${NO_HEAD}\n`);
+	if (!borrows || (await runGit(root, ["cat-file", "-e", "HEAD"], { gitDir }).catch(() => undefined))) return false;
+	writeFileSync(join(gitDir, "HEAD"), NO_HEAD);
 	return true;
 }

@@ -17,15 +17,7 @@ import {
 import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import {
-	ABSENT,
-	FOLDER_DEPTH,
-	hashOf,
-	isRecent,
-	stampOf,
-	unsaved,
-	type Version,
-} from "../../../core/changes/version.ts";
+import { ABSENT, hashOf, isRecent, stampOf, unsaved, type Version } from "../../../core/changes/version.ts";
 import { MAX_FILE_BYTES, MB } from "../../../core/changes/watch/coverage.ts";
 import { attempt } from "../../attempt.ts";
 import { ancestorsOf } from "../../paths.ts";
@@ -52,10 +44,10 @@ export function inspect(path: string): BigIntStats | undefined {
 	return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
 }
 
+export const sizeOf = (path: string): number => Number(inspect(path)?.size ?? 0);
+
 const folderModesOf = (path: string): number[] =>
-	ancestorsOf(dirname(path))
-		.slice(0, FOLDER_DEPTH)
-		.map((folder) => lstatSync(folder).mode & 0o7777);
+	ancestorsOf(dirname(path)).map((folder) => lstatSync(folder).mode & 0o7777);
 
 const hashOfBytes = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
 

@@ -6,6 +6,7 @@ import {
 	type ClaimsEvent,
 	claimRefusal,
 	NO_CLAIMS,
+	outcomeOfEdit,
 	reduceClaims,
 } from "../../../core/changes/watch/claims.ts";
 import { attempt } from "../../attempt.ts";
@@ -61,10 +62,10 @@ async function watchEdit(site: CallSite, path: string, { overwrites, mustWrite }
 		async end(succeeded) {
 			await endEdit();
 			const after = await contentId(path);
-			const claimsAChange = succeeded && mustWrite;
-			if (after !== before) return claims.dispatch({ type: "edited", run, file, path, before, after });
-			if (claimsAChange && stamp() === stampBefore) site.wroteElsewhere(path);
-			if (!claimsAChange && !hadClaim) claims.dispatch({ type: "released", run, file });
+			const ended = { run, file, path, before, after, hadClaim, saysItWrote: succeeded && mustWrite === true };
+			const { event, wroteElsewhere } = outcomeOfEdit(ended, stamp() !== stampBefore);
+			if (event) claims.dispatch(event);
+			if (wroteElsewhere) site.wroteElsewhere(path);
 		},
 	};
 }
@@ -84,5 +85,6 @@ export async function watchCall(site: CallSite, { tool, args }: WatchedCall): Pr
 	if (kind.mayActElsewhere) site.note(CAVEATS.elsewhere);
 	site.claims.dispatch({ type: "commanded", run: site.run, command: kind.command });
 	const endCommand = await site.startCommand(kind.command);
+	await (await site.watcherFor(site.cwd)).prepareFor(kind.command, site.cwd);
 	return { end: (succeeded) => edit.end(succeeded).then(endCommand) };
 }

@@ -1,7 +1,7 @@
 import { ownSteps } from "../../../core/changes/file-step.ts";
 import { CAVEATS } from "../../../core/changes/summarize.ts";
 import type { Account, RunHeader } from "../../../core/changes/watch/attribution.ts";
-import { needsLastSnapshot } from "../../../core/changes/watch/sightings.ts";
+import { needsLastSnapshot } from "../../../core/changes/watch/watching.ts";
 import { fileKey } from "../../paths.ts";
 import type { Context } from "../context.ts";
 import type { Working } from "../store/working-folder.ts";
@@ -58,11 +58,7 @@ export function watchRun(
 	}
 
 	async function observed(): Promise<Observed> {
-		const last = {
-			ageMs: Date.now() - watcher.lastSnapshotAt(),
-			isLarge: watcher.subject().baseline?.borrows === true,
-		};
-		if (needsLastSnapshot(watcher.state(), run, inCopy, last)) (await watcher.snapshot()).forEach(note);
+		if (needsLastSnapshot(watcher.state(), run, inCopy, Date.now())) (await watcher.snapshot()).forEach(note);
 		return { header, watcher, caveats: [...caveats], elsewhere: [...elsewhere] };
 	}
 

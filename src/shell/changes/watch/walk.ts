@@ -3,20 +3,12 @@ import { readdir } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import type { Ignore } from "ignore";
 import { tooManyFiles } from "../../../core/changes/summarize.ts";
-import { isGenerated, MAX_LOOSE_FILES, SMALL_IGNORED_FOLDER } from "../../../core/changes/watch/coverage.ts";
+import { isGenerated, isLargeIgnoredFolder, MAX_LOOSE_FILES } from "../../../core/changes/watch/coverage.ts";
+import { allFound, type Found } from "../../../core/changes/watch/listing.ts";
 import { errorText } from "../../../core/text.ts";
 import { attempt } from "../../attempt.ts";
 import { loadGitignore } from "../../gitignore.ts";
-import { inspect } from "./blobs.ts";
-
-export interface Walked {
-	readonly files: string[];
-	/** Ignored files and folders, which were not entered. */
-	readonly ignored: string[];
-	/** The git folders of the repositories in it. */
-	readonly gitDirs: string[];
-	readonly problems: string[];
-}
+import { sizeOf } from "./blobs.ts";
 
 interface Rules {
 	readonly folder: string;
@@ -30,8 +22,13 @@ async function rulesIn(folder: string): Promise<Rules> {
 }
 
 /** Lists a folder that no repository of ours covers. It rejects as soon as there are too many files. */
-export async function walk(top: string, isLeftOut: (path: string) => boolean): Promise<Walked> {
-	const walked: Walked = { files: [], ignored: [], gitDirs: [], problems: [] };
+export async function walk(top: string, isLeftOut: (path: string) => boolean): Promise<Found> {
+	const walked: Record<"loose" | "ignored" | "passedOver" | "problems", string[]> = {
+		loose: [],
+		ignored: [],
+		passedOver: [],
+		problems: [],
+	};
 	let seen = 0;
 	async function enter(folder: string, outer: readonly Rules[]): Promise<void> {
 		const entries = await readdir(folder, { withFileTypes: true }).catch((error) => {
@@ -45,15 +42,15 @@ export async function walk(top: string, isLeftOut: (path: string) => boolean): P
 			const ignores = (rule: Rules): boolean =>
 				rule.matcher.ignores(relative(rule.folder, path).replaceAll(sep, "/") + (isFolder ? "/" : ""));
 			if (isLeftOut(path)) continue;
-			if (entry.name === ".git") walked.gitDirs.push(path);
+			if (entry.name === ".git") walked.passedOver.push(path);
 			else if ((isFolder && isGenerated(path)) || rules.some(ignores)) walked.ignored.push(path);
 			else if (++seen > MAX_LOOSE_FILES) throw new Error(tooManyFiles(top));
 			else if (isFolder) await enter(path, rules);
-			else walked.files.push(path);
+			else walked.loose.push(path);
 		}
 	}
 	await enter(top, []);
-	return walked;
+	return allFound([walked]);
 }
 
 /** The files at an ignored place, or undefined as soon as they are too many, too large or unreadable. */
@@ -69,10 +66,8 @@ export function smallContents(place: string): string[] | undefined {
 			const path = join(folder, entry.name);
 			if (entry.isDirectory()) folders.push(path);
 			else files.push(path);
-			bytes += Number(inspect(path)?.size ?? 0);
-			const isLarge =
-				Math.max(files.length, folders.length) > SMALL_IGNORED_FOLDER.files || bytes > SMALL_IGNORED_FOLDER.bytes;
-			if (isLarge || entry.name === ".git") return undefined;
+			bytes += sizeOf(path);
+			if (isLargeIgnoredFolder(files.length, folders.length, bytes) || entry.name === ".git") return undefined;
 		}
 	}
 	return files;

@@ -1,33 +1,37 @@
-import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { CAVEATS } from "../../../core/changes/summarize.ts";
+import type { RunningCommand, Sighting } from "../../../core/changes/watch/attribution.ts";
+import type { Baseline } from "../../../core/changes/watch/baseline.ts";
+import type { GitStatus } from "../../../core/changes/watch/git-output.ts";
+import { type Found, failedListing, foundByGit } from "../../../core/changes/watch/listing.ts";
+import { namesIn } from "../../../core/changes/watch/modes.ts";
 import {
-	type Attribution,
-	type AttributionEvent,
-	hasRunWithCommands,
-	NOTHING_KNOWN,
-	type RunningCommand,
-	reduceAttribution,
-	type Sighting,
-} from "../../../core/changes/watch/attribution.ts";
-import { FULL_ROOM } from "../../../core/changes/watch/coverage.ts";
+	caveatsOf,
+	mayGetBaseline,
+	namedToSave,
+	needsModes,
+	needsSnapshotToLearn,
+	reduceWatching,
+	type Subject,
+	seenIn,
+	type Watching,
+	type WatchingEvent,
+	watchingOf,
+} from "../../../core/changes/watch/watching.ts";
 import { errorText } from "../../../core/text.ts";
 import { attempt } from "../../attempt.ts";
 import { createQueue, inSlices } from "../../event-loop.ts";
+import { expandPath, realPath } from "../../paths.ts";
 import { createStateStore } from "../../store.ts";
-import { type Baseline, createBaseline, dropLostHead } from "./baseline.ts";
-import type { Blobs } from "./blobs.ts";
-import { type Listing, listTree, type Tree } from "./listing.ts";
+import { createBaseline, dropLostHead, readStatus } from "./baseline.ts";
+import { type Blobs, inspect, sizeOf } from "./blobs.ts";
+import { appendEntry, readEntries } from "./journal.ts";
+import { completeListing } from "./listing.ts";
+import { createModes } from "./modes.ts";
 import { isRepository, readRefs } from "./repository.ts";
 import { readChanges } from "./snapshot.ts";
-
-/** Which folder is watched. */
-export interface Subject {
-	readonly root: string;
-	/** For a private copy, the folder that it stands for. */
-	readonly original?: string;
-	readonly baseline?: Baseline;
-}
+import { walk } from "./walk.ts";
 
 export interface WatcherNeeds {
 	/** Where it keeps its journal and its git folder. */
@@ -37,110 +41,91 @@ export interface WatcherNeeds {
 	readonly userRanSince: (time: number) => boolean;
 }
 
+type EndEdit = () => Promise<void>;
+
 /** Watches one folder, one snapshot at a time. Nothing here rejects. */
 export interface Watcher {
 	readonly subject: () => Subject;
-	readonly state: () => Attribution;
-	readonly send: (event: AttributionEvent) => void;
+	readonly state: () => Watching;
+	readonly send: (event: WatchingEvent) => void;
 	/** Resolves to why something may have gone unseen. Callers who ask before a snapshot has begun share it. */
 	readonly snapshot: (withOthers?: boolean) => Promise<string[]>;
-	readonly lastSnapshotAt: () => number;
-	/** git has failed to list the folder, perhaps because it has lost objects that the baseline borrows. */
-	readonly hasFailed: () => boolean;
 	/** Notes that a command begins, and returns the function that ends it with a snapshot. */
 	readonly startCommand: (command: Omit<RunningCommand, "call">) => () => Promise<string[]>;
+	/** Reads what git cannot tell later of the files that a command names, once it has been noted to begin. */
+	readonly prepareFor: (command: string, cwd: string) => Promise<void>;
 	/** Saves these files as they are now, without a snapshot where that will do. */
 	readonly learn: (paths: readonly string[], limit?: number) => Promise<void>;
 	/** Saves the files, and resolves to the function that credits `run` with what has happened to them since. */
-	readonly startEdit: (
-		run: string | undefined,
-		paths: readonly string[],
-		limit?: number,
-	) => Promise<() => Promise<void>>;
+	readonly startEdit: (run: string | undefined, paths: readonly string[], limit?: number) => Promise<EndEdit>;
 	/** Ends the calls that a crash cut off. */
 	readonly endCutOff: () => Promise<void>;
 }
 
-type JournalEntry = AttributionEvent | { readonly type: "subject"; readonly subject: Subject };
-
 const JOURNAL = "journal.jsonl";
 
 /** `past` are the events of a process that has died. */
-export function createWatcher(needs: WatcherNeeds, first: Subject, past: readonly AttributionEvent[] = []): Watcher {
+export function createWatcher(needs: WatcherNeeds, subject: Subject, past: readonly WatchingEvent[] = []): Watcher {
 	const { folder, blobs } = needs;
-	const { root, original } = first;
-	const store = createStateStore(past.reduce(reduceAttribution, NOTHING_KNOWN), reduceAttribution);
+	const { root } = subject;
+	const { state, dispatch } = createStateStore(watchingOf(subject, past), reduceWatching);
+	const modes = createModes(join(folder, "modes.jsonl"), state);
 	const inTurn = createQueue();
-	let subject = first;
-	let room = FULL_ROOM;
-	let lastCall = 0;
-	let lastSnapshotAt = 0;
-	let hasFailed = false;
-	let failure: unknown;
+	const isPiFile = (path: string): boolean => needs.isPiFile(root, path);
 	let waiting: Promise<string[]> | undefined;
 
-	// Each entry starts a line, so that one which a crash cut short spoils no other.
-	const journal = (entry: JournalEntry): unknown =>
-		attempt(() => appendFileSync(join(folder, JOURNAL), `\n${JSON.stringify(entry)}`));
-	attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
-	journal({ type: "subject", subject });
-
-	function send(event: AttributionEvent): void {
-		journal(event);
-		store.dispatch(event);
+	function send(event: WatchingEvent): void {
+		appendEntry(join(folder, JOURNAL), event);
+		dispatch(event);
 	}
 
-	const isPiFile = (path: string): boolean => needs.isPiFile(root, path);
-	const tree = (): Tree => ({
-		...subject,
-		isLeftOut: isPiFile,
-		readsModes: !original && !hasRunWithCommands(store.state()),
-	});
+	attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+	send({ type: "subject", subject });
 
-	async function list(): Promise<Listing> {
-		const { passedOver } = store.state();
-		if (!passedOver && !original && !subject.baseline && isRepository(root)) {
-			// A repository that git will not read, such as another owner's, is watched like a plain folder.
-			subject = { root, baseline: await createBaseline(root, join(folder, "git")).catch(() => undefined) };
-			journal({ type: "subject", subject });
-		}
-		// A git that timed out would hold up every command again.
-		if (failure) throw failure;
+	async function askGit(baseline: Baseline, asked = readStatus(root, baseline.gitDir)): Promise<GitStatus> {
 		try {
-			return await listTree(tree(), passedOver ?? []);
+			return await asked;
 		} catch (error) {
-			if (!subject.baseline) throw error;
-			hasFailed = true;
-			if (await dropLostHead(root, subject.baseline)) return listTree(tree(), passedOver ?? []);
-			failure = error;
+			const isMended = await dropLostHead(root, baseline);
+			send({ type: "gitFailed", failure: isMended ? undefined : errorText(error) });
+			if (isMended) return readStatus(root, baseline.gitDir);
 			throw error;
 		}
+	}
+
+	async function find(): Promise<Found> {
+		// A repository that git will not read, such as another owner's, is watched like a plain folder.
+		const isDue = mayGetBaseline(state()) && isRepository(root);
+		const made = isDue ? await createBaseline(root, join(folder, "git")).catch(() => undefined) : undefined;
+		if (made) send({ type: "subject", subject: { root, baseline: made.baseline } });
+		const { baseline } = state().subject;
+		if (!baseline) return walk(root, isPiFile);
+		if (state().failure) throw new Error(state().failure);
+		const [status, ofPrivateMode] = await Promise.all([askGit(baseline, made?.status), modes.renew()]);
+		return foundByGit(status, baseline, ofPrivateMode, (name) => resolve(root, name));
 	}
 
 	async function takeSnapshot(withOthers: boolean): Promise<string[]> {
 		waiting = undefined;
 		const at = Date.now();
-		const [listed, refs] = await Promise.allSettled([list(), readRefs(root)]);
-		const state = store.state();
-		// The files that are known already can still be read.
-		const listing: Listing =
-			listed.status === "fulfilled"
-				? listed.value
-				: { files: new Map(), passedOver: new Set(state.passedOver), problems: [] };
-		const read = await readChanges({ tree: tree(), blobs, state, listing, room, savesAll: original !== undefined });
-		room = read.room;
-		send({
-			type: "seen",
+		dispatch({ type: "snapshotBegan" });
+		const [listed, refs] = await Promise.all([
+			find()
+				.then((found) => completeListing(found, state().passedOver ?? [], isPiFile))
+				.catch((error) => failedListing(errorText(error), state().passedOver)),
+			readRefs(root).catch(errorText),
+		]);
+		const { listing, files, room } = await readChanges(state(), listed, blobs, modes);
+		const taken = {
 			at,
-			files: read.files.filter(({ path }) => !isPiFile(path)),
-			passedOver: listed.status === "fulfilled" ? [...listing.passedOver] : undefined,
-			refs: refs.status === "fulfilled" ? refs.value : undefined,
-			withOthers: !original && (withOthers || needs.userRanSince(lastSnapshotAt)),
-		});
-		lastSnapshotAt = at;
-		const noRefs = refs.status === "rejected" ? [CAVEATS.noCommits(errorText(refs.reason))] : [];
-		const noList = listed.status === "rejected" ? [CAVEATS.failed(errorText(listed.reason))] : [];
-		return [...noList, ...listing.problems.map(CAVEATS.partly), ...noRefs];
+			listing,
+			refs,
+			files: files.filter(({ path }) => !isPiFile(path)),
+			withOthers: withOthers || needs.userRanSince(state().lastSnapshotAt),
+		};
+		send(seenIn(taken, subject));
+		dispatch({ type: "snapshotEnded", beganAt: at, at: Date.now(), room });
+		return caveatsOf(taken);
 	}
 
 	function snapshot(withOthers = false): Promise<string[]> {
@@ -149,7 +134,7 @@ export function createWatcher(needs: WatcherNeeds, first: Subject, past: readonl
 	}
 
 	function startCommand(command: Omit<RunningCommand, "call">): () => Promise<string[]> {
-		const call = ++lastCall;
+		const call = state().lastCall + 1;
 		send({ type: "commandStarted", command: { ...command, call } });
 		return () => snapshot().finally(() => send({ type: "commandEnded", call }));
 	}
@@ -160,40 +145,46 @@ export function createWatcher(needs: WatcherNeeds, first: Subject, past: readonl
 		return { at: Date.now(), files };
 	}
 
-	async function learnAnd(paths: readonly string[], limit: number | undefined, next: () => void): Promise<void> {
-		const { commands, known } = store.state();
-		// What a running command has done to a file so far is that command's.
-		if (commands.some(({ run }) => run) && paths.some((path) => !known.has(path))) await snapshot();
-		await inTurn(async () => {
+	async function learnAnd<Next>(paths: readonly string[], limit: number | undefined, next: () => Next): Promise<Next> {
+		if (needsSnapshotToLearn(state(), paths)) await snapshot();
+		return inTurn(async () => {
 			send({ type: "seen", ...(await sight(paths, limit)) });
-			next();
+			return next();
 		});
 	}
 
-	async function startEdit(
-		run: string | undefined,
-		paths: readonly string[],
-		limit?: number,
-	): Promise<() => Promise<void>> {
-		const call = ++lastCall;
-		await learnAnd(paths, limit, () => send({ type: "editStarted", call, run, paths }));
-		return () => inTurn(async () => send({ type: "editEnded", call, ...(await sight(paths, limit)) }));
+	const startEdit: Watcher["startEdit"] = (run, paths, limit) =>
+		learnAnd(paths, limit, () => {
+			const call = state().lastCall + 1;
+			send({ type: "editStarted", call, run, paths });
+			return () => inTurn(async () => send({ type: "editEnded", call, ...(await sight(paths, limit)) }));
+		});
+
+	async function prepareFor(command: string, cwd: string): Promise<void> {
+		if (!needsModes(state())) return;
+		const spelt = namesIn(command).flatMap((name) => attempt(() => expandPath(name, cwd)) ?? []);
+		const named = spelt.filter(existsSync).map((path) => realPath(path));
+		await modes.readBefore(command, named);
+		const files = named
+			.filter((path) => inspect(path) && !isPiFile(path))
+			.map((path) => ({ path, size: sizeOf(path) }));
+		if (namedToSave(state(), files).length > 0)
+			await inTurn(async () => send({ type: "seen", ...(await sight(namedToSave(state(), files))) }));
 	}
 
 	async function endCutOff(): Promise<void> {
-		const { edits, commands } = store.state();
+		const { edits, commands } = state();
 		for (const { call, paths } of edits) send({ type: "editEnded", call, withOthers: true, ...(await sight(paths)) });
 		if (commands.length > 0) await snapshot(true);
 	}
 
 	return {
-		subject: () => subject,
-		state: store.state,
+		subject: () => state().subject,
+		state,
 		send,
 		snapshot,
-		lastSnapshotAt: () => lastSnapshotAt,
-		hasFailed: () => hasFailed,
 		startCommand,
+		prepareFor,
 		learn: (paths, limit) => learnAnd(paths, limit, () => {}),
 		startEdit,
 		endCutOff,
@@ -202,9 +193,7 @@ export function createWatcher(needs: WatcherNeeds, first: Subject, past: readonl
 
 /** The watcher that a process which has died kept in `needs.folder`. */
 export function reviveWatcher(needs: WatcherNeeds): Watcher | undefined {
-	const lines = attempt(() => readFileSync(join(needs.folder, JOURNAL), "utf8").split("\n")) ?? [];
-	const entries = lines.flatMap((line) => attempt(() => JSON.parse(line) as JournalEntry) ?? []);
-	const subject = entries.findLast((entry) => entry.type === "subject")?.subject;
-	const events = entries.filter((entry) => entry.type !== "subject");
+	const events = readEntries<WatchingEvent>(join(needs.folder, JOURNAL));
+	const subject = events.findLast((event) => event.type === "subject")?.subject;
 	return subject && createWatcher(needs, subject, events);
 }

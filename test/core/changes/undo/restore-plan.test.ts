@@ -2,6 +2,7 @@ import { fc, test } from "@fast-check/vitest";
 import { describe, expect } from "vitest";
 import { ownSteps, pathsOf } from "../../../../src/core/changes/file-step.ts";
 import {
+	arrivals,
 	causeOf,
 	emptiedFolderRule,
 	inWritingOrder,
@@ -96,15 +97,39 @@ test("deletions are written first", () => {
 	expect(pathsOf(inWritingOrder([step("a", null, "x"), step("a/b", "x", null)]))).toEqual(["/p/a/b", "/p/a"]);
 });
 
-test.each([
-	["was made by the run", "x", 950, true],
-	["has no birth time", "x", 0, true],
-	["is older", "x", 949, false],
-	["is older, and its file moves back", "moved", 1, true],
-	["is older, and another file gets its file's text", "edited", 1, false],
-])("an emptied folder that %s goes or stays", (_, text, born, goes) => {
-	const rule = emptiedFolderRule([step("b", null, "moved"), step("c", "x", "edited")], 1000);
-	expect(rule(step("new/a", text, null), born)).toBe(goes);
+describe("an emptied folder", () => {
+	const writes = [step("old/dir/in/a", "moved", null), step("kept/c", "moved", "x"), step("other/d", "y", null)];
+	const ruleFor = (...missing) =>
+		emptiedFolderRule(
+			writes,
+			missing.map((missingFolders) => ({ id: file("moved").id, missingFolders })),
+			1000,
+		);
+	const going = (rule) => ["old", "old/dir", "old/dir/in", "kept", "other"].filter((name) => rule(`/p/${name}`, 1));
+
+	test.each([
+		["was made by the run", 950, true],
+		["has no birth time", 0, true],
+		["is older", 949, false],
+	])("that %s goes or stays", (_, born, goes) => expect(ruleFor()("/p/old", born)).toBe(goes));
+
+	test("stays if only its file was moved into it", () => {
+		expect(going(ruleFor(0))).toEqual([]);
+	});
+	test("goes if it was moved, and the one that it was moved into stays", () => {
+		expect(going(ruleFor(2))).toEqual(["old/dir", "old/dir/in"]);
+	});
+	test("stays if one of two equal files says so", () => {
+		expect(going(ruleFor(1, 3, 2))).toEqual(["old/dir/in"]);
+	});
+});
+
+test("a file arrives if it is made with the content of one that is deleted", () => {
+	const writes = [
+		...[step("from", "moved", null), step("to", null, "moved"), step("edited", "x", "moved")],
+		step("made", null, "x"),
+	];
+	expect(pathsOf(arrivals(writes))).toEqual(["/p/to"]);
 });
 
 test("a plan that is made again leaves the files that the user was not asked about", () => {
@@ -233,7 +258,11 @@ describe("a file whose mode is unknown", () => {
 	const guessed = file("a", { mode: 0o755, modeUnknown: true });
 	test("comes back private, in private folders", () => {
 		const [{ after }] = planOne([step("a", null, guessed)], ABSENT).writes;
-		expect(after).toEqual({ id: guessed.id, mode: 0o700, folderModes: Array(5).fill(0o700) });
+		expect(after).toEqual({ id: guessed.id, mode: 0o700, folderModes: Array(5).fill(0o700), modeUnknown: true });
+	});
+	test("gets the modes of those folders that were seen", () => {
+		const [{ after }] = planOne([step("a", null, { ...guessed, folderModes: [0o755] })], ABSENT).writes;
+		expect(after.folderModes).toEqual([0o755]);
 	});
 	test("keeps its mode if it is still there", () => {
 		expect(planOne([step("a", script("b"), guessed)], script("b")).writes[0].after.mode).toBe(0o755);

@@ -11,7 +11,7 @@ import {
 	undoQuestion,
 } from "../../../../src/core/changes/undo/undo-text.ts";
 import { unsaved } from "../../../../src/core/changes/version.ts";
-import { ended, ignored, nameOf, step } from "../builders.ts";
+import { ended, file, ignored, nameOf, step } from "../builders.ts";
 
 const left = [
 	{ path: "/p/big", cause: "has no\nsaved copy" },
@@ -48,6 +48,13 @@ describe("the question", () => {
 				"What this replaces is saved, and /fleet redo brings it back.",
 			],
 		});
+	});
+
+	test("says which files come back private because their mode was not seen", () => {
+		const plan = { writes: [step("a", null, file("1", { modeUnknown: true }))], left: [] };
+		expect(undoQuestion({ ...SIMPLE, plan }, nameOf, new Map()).lines[0]).toBe(
+			"a (deleted) · its mode was not seen, so it comes back private",
+		);
 	});
 
 	test("says when it finishes an undo that was cut off", () => {

@@ -1,12 +1,14 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { ABSENT, isMorePrivate, isRecent, stampOf } from "../../../../src/core/changes/version.ts";
 import { hasRunWithCommands, isRunningCommand } from "../../../../src/core/changes/watch/attribution.ts";
+import { FULL_ROOM, MB } from "../../../../src/core/changes/watch/coverage.ts";
 import {
-	needsLastSnapshot,
+	planReadings,
 	saveLimit,
-	sortUntracked,
+	sightingOf,
 	vanishedPlaces,
-	versionBefore,
+	watchedPaths,
+	withUnreadableNames,
 } from "../../../../src/core/changes/watch/sightings.ts";
 import { file } from "../builders.ts";
 
@@ -15,16 +17,6 @@ const folder = (accounts, commands = []) => ({
 	commands,
 });
 const account = (id, more = {}) => ({ header: { id, prompt: 5 }, steps: [], ranCommands: false, ...more });
-
-test("untracked names are sorted into files, generated folders and nested repositories", () => {
-	const status = { untracked: ["a", "own", "sub/", "x/node_modules/b"], ignored: [".env"] };
-	expect(sortUntracked(status, (name) => name === "own")).toEqual({
-		loose: ["a"],
-		ignored: [".env", "x/node_modules"],
-		nested: ["sub/"],
-		crowded: [],
-	});
-});
 
 test.each([
 	[true, undefined, false, Infinity],
@@ -38,41 +30,99 @@ test.each([
 	},
 );
 
-test.each([
-	["/p/a", "a", new Map([["a", file("old")]]), file("old", { mode: 0o600 })],
-	["/p/a", "a", undefined, { id: "unsaved:lost by git", mode: 0 }],
-	["/p/a", undefined, undefined, ABSENT],
-	["/p/big/a", undefined, undefined, undefined],
-])(
-	"a file that is first seen was git's, or absent, unless it was passed over (%#)",
-	(path, inBaseline, committed, expected) => {
-		expect(
-			versionBefore({ path, now: file("new", { mode: 0o600 }), inBaseline }, committed, new Set(["/p/big"])),
-		).toEqual(expected);
-	},
-);
+describe("a snapshot", () => {
+	const ON_DISK = { stamp: "s", size: 5 };
+	function plan({ last, listed, now, ...more }) {
+		const state = {
+			...folder([account("1", { ranCommands: true })]),
+			known: new Map(last && [["/p/d/a", last]]),
+			subject: { root: "/p" },
+			passedOver: [],
+			room: FULL_ROOM,
+			...more,
+		};
+		return planReadings(state, { files: new Map(listed && [["/p/d/a", listed]]) }, new Map([["/p/d/a", now]]));
+	}
+	const CHANGED = { tracked: true, inBaseline: "d/a" };
 
-test("a place that was passed over and is gone counts as deleted", () => {
-	expect(vanishedPlaces(new Set(["/a", "/b"]), new Set(["/b"]))).toEqual([
-		{ path: "/a", now: ABSENT, was: { id: "unsaved:passed over", mode: 0, ignoredAs: "/a" } },
-	]);
+	test("looks at the files that are known and those that are listed", () => {
+		const paths = watchedPaths({ known: new Map([["/a", ABSENT]]) }, { files: new Map([["/b", {}]]) });
+		expect([...paths]).toEqual(["/a", "/b"]);
+	});
+
+	test.each([
+		["has its old stamp", { last: file("x", { stamp: "s" }), now: ON_DISK }, 0],
+		["has another stamp", { last: file("x", { stamp: "t" }), now: ON_DISK }, 1],
+		["was read just after a write", { last: file("x", { stamp: "s", recent: true }), now: ON_DISK }, 1],
+		["is gone", { last: file("x") }, 1],
+		["is still gone", { last: ABSENT, listed: CHANGED }, 0],
+		["git misses", { listed: CHANGED }, 1],
+		["has a staged deletion", { listed: { tracked: true, isUnchanged: true } }, 0],
+		["is untracked and went before it was read", { listed: {} }, 0],
+	])("reads a file that %s, or does not", (_, given, count) => expect(plan(given).readings).toHaveLength(count));
+
+	test.each([
+		["git's", { listed: CHANGED }, { fromGit: "d/a", isNew: false }],
+		["new", { listed: {} }, { isNew: true }],
+		["known", { listed: CHANGED, last: file("x") }, { isNew: false }],
+		["unchanged", { listed: { isUnchanged: true } }, { isNew: false }],
+		["in a place that was passed over", { listed: {}, passedOver: ["/p/d"] }, { isNew: false }],
+		["in the first snapshot", { listed: CHANGED, passedOver: undefined }, { isNew: false }],
+		["changed before any command", { listed: CHANGED, accounts: new Map() }, { isNew: false }],
+		["ignored", { listed: { ignoredAs: "/p/d" } }, { isNew: true, ignoredAs: "/p/d" }],
+	])("knows the past of a file that is %s", (_, given, expected) => {
+		expect(plan({ ...given, now: ON_DISK }).readings).toEqual([{ path: "/p/d/a", limit: 16 * MB, ...expected }]);
+	});
+
+	test.each([
+		[{ listed: CHANGED }, undefined],
+		[{ now: { size: 17 * MB, stamp: "s" } }, -1],
+		[{ now: { size: 17 * MB, stamp: "s" }, subject: { original: "/o" } }, Infinity],
+	])("saves nothing of a file that is gone, and a large one only in a copy (%#)", (given, limit) => {
+		expect(plan(given).readings[0].limit).toBe(limit);
+	});
+
+	test.each([
+		[{ listed: {}, now: ON_DISK }, 5],
+		[{ listed: CHANGED, now: ON_DISK }, 0],
+		[{ last: file("x") }, 0],
+	])("takes room for untracked data only (%#)", (given, bytes) => {
+		expect(plan(given).room).toEqual({ ...FULL_ROOM, data: FULL_ROOM.data - bytes });
+	});
+
+	test.each([
+		["/p/\ufffd", undefined, ["old", "a file's name is not UTF-8"]],
+		["/p/\ufffd", ON_DISK, ["old"]],
+		["/p/a", undefined, ["old"]],
+	])("says so if it cannot find a file by its name (%#)", (path, now, problems) => {
+		const onDisk = new Map([["/p/b", ON_DISK]]).set(path, now);
+		expect(withUnreadableNames({ problems: ["old"] }, onDisk)).toEqual({ problems });
+	});
 });
 
 test.each([
-	[true, [], false, { isLarge: false, ageMs: 0 }, true],
-	[true, [], false, { isLarge: true, ageMs: 999 }, false],
-	[true, [], false, { isLarge: true, ageMs: 1000 }, true],
-	[true, [], true, { isLarge: false, ageMs: 0 }, false],
-	[false, [], false, { isLarge: false, ageMs: 0 }, false],
-	[true, [{ run: "1" }], true, { isLarge: true, ageMs: 0 }, true],
-])(
-	"a last snapshot is taken only where a command may have changed more (%#)",
-	(ranCommands, commands, inCopy, last, expected) => {
-		const state = folder([account("1", { ranCommands })], commands);
-		expect(needsLastSnapshot(state, "1", inCopy, last)).toBe(expected);
-		expect(needsLastSnapshot(state, "2", inCopy, last)).toBe(false);
-	},
-);
+	[false, { version: file("old"), modes: { folders: [] } }, file("old", { mode: 0o600, folderModes: [] })],
+	[false, { modes: { folders: [] } }, { id: "unsaved:lost by git", mode: 0 }],
+	[true, undefined, ABSENT],
+	[false, undefined, undefined],
+])("a file that is first seen was git's, or absent, or is not known to have changed (%#)", (isNew, past, was) => {
+	const saved = file("new", { mode: 0o600 });
+	expect(sightingOf({ path: "/p/a", ignoredAs: "/p", isNew }, saved, past)).toEqual({
+		path: "/p/a",
+		now: { ...saved, ignoredAs: "/p" },
+		was,
+	});
+});
+
+test("a file that was not saved is seen as absent", () => {
+	expect(sightingOf({ path: "/p/a", ignoredAs: "/p", isNew: false }).now).toEqual(ABSENT);
+});
+
+test("a place that was passed over and is gone counts as deleted", () => {
+	expect(vanishedPlaces(["/a", "/b"], new Set(["/b"]))).toEqual([
+		{ path: "/a", now: ABSENT, was: { id: "unsaved:passed over", mode: 0, ignoredAs: "/a" } },
+	]);
+});
 
 test("a folder knows whose commands run in it, and whether any have", () => {
 	expect(isRunningCommand(folder([], [{ run: "1" }, { run: "2" }]), "2")).toBe(true);

@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { bash, until } from "../../support/scene.ts";
+import {
+	conversationsOf,
+	crash,
+	folder,
+	MANY_FILES,
+	numbered,
+	repository,
+	shell,
+	signal,
+	treeOf,
+	waitFor,
+	worker,
+} from "./project.ts";
+
+const FILES = { "src/usual": "1\n", "src/secret": "2\n", "src/shared": "3\n", "src/keys/a/b/c/d/e/f/key": "4\n" };
+const MODES = "chmod 600 src/secret; chmod 664 src/shared; chmod 700 src/keys";
+
+async function withModes(more) {
+	const box = await repository({ files: { ...more, ...FILES, "../clean.sh": "rm -r src\n" } });
+	shell(box, MODES);
+	return box;
+}
+
+test("among over 10,000 files, a deleted one comes back with its mode", async () => {
+	const box = await withModes(numbered(10_001, (index) => `many/${index % 20}/${index}-${"long".repeat(12)}`));
+	const source = { cwd: join(box.cwd, "src") };
+	const modes = () => shell(source, "find . -printf '%p %m\\n' | sort");
+	const before = modes();
+	const pi = box.start();
+	const stored = `"$HOME"/agent/orchestrator/conversations/*/*/*/modes.jsonl`;
+	const isRead = `until [ "$(grep -so /project/src/ ${stored} | wc -l)" = 11 ]; do sleep 0.05; done`;
+	const commands = [
+		["rm -r src"],
+		["cd src && rm s* && mv usual keys"],
+		["git ls-files | grep ^sr. | xargs rm"],
+		["chmod 644 src/secret"],
+		[isRead, "sh ../clean.sh"],
+	];
+	for (const scripts of commands) {
+		await pi.work(...scripts.map((script) => bash(script)));
+		await pi.command("/fleet undo");
+		expect(modes(), scripts.at(-1)).toBe(before);
+		expect(box.dialogs.at(-1).message).not.toContain("its mode was not seen");
+	}
+}, 120_000);
+
+test("the modes that were read before a command outlast a crash", async () => {
+	const box = await withModes(MANY_FILES);
+	const before = treeOf(box);
+	const first = box.start();
+	await first.delegate({ ...worker(bash(`sh ../clean.sh; ${signal("done")}; ${waitFor("go")}`)), background: true });
+	await until(() => box.exists("../done"));
+	await crash(first);
+	box.write({ "../go": "" });
+	await box.start("--continue").command("/fleet undo 1");
+	expect(treeOf(box)).toBe(before);
+});
+
+test("a file whose mode was lost comes back private, and the question says so", async () => {
+	const box = await withModes(MANY_FILES);
+	const first = box.start();
+	await first.delegate({ ...worker(bash(`sh ../clean.sh; ${signal("done")}; ${waitFor("go")}`)), background: true });
+	await until(() => box.exists("../done"));
+	await crash(first);
+	box.write({ "../go": "" });
+	shell(box, `rm ${conversationsOf(box)[0]}/*/*/modes.jsonl`);
+	await box.start("--continue").command("/fleet undo 1");
+	expect(box.dialogs[0].message).toMatch(/^src\/usual .* its mode was not seen, so it comes back private$/m);
+	expect(shell(box, "stat -c %a src src/usual src/secret")).toBe("700\n600\n600\n");
+});
+
+describe("an empty folder", () => {
+	test.each(["mv a.txt empty", "mv dir empty", "mv dir/in empty", "mv dir/in top"])(
+		"is as it was after the undo and the redo of %s",
+		async (command) => {
+			const box = await folder({ files: { "dir/in": "in\n" } });
+			shell(box, "mkdir empty");
+			const before = treeOf(box);
+			const pi = box.start();
+			await pi.work(bash(command));
+			const after = treeOf(box);
+			await pi.command("/fleet undo");
+			expect(treeOf(box)).toBe(before);
+			await pi.command("/fleet redo");
+			expect(treeOf(box)).toBe(after);
+		},
+	);
+});
