@@ -195,10 +195,18 @@ test("an extension's tool that takes a path is claimed, reported and undone like
 	expect(box.read("a.txt")).toBe("one\ntwo\n");
 });
 
+test("a file that a command names comes back although the command destroyed a large repository", async () => {
+	const box = await repository({ files: MANY_FILES });
+	const pi = box.start();
+	await pi.work(bash("rm -rf .git b.txt"));
+	await pi.command("/fleet undo 1");
+	expect(box.read("b.txt")).toBe("bee\n");
+});
+
 test("when a large repository is replaced, its changes are still seen, and the next run can be undone", async () => {
 	const box = await repository({ files: MANY_FILES });
 	const pi = box.start();
-	const result = await pi.work(bash("rm -rf .git b.txt"));
+	const result = await pi.work(bash("rm -rf .git b.tx?"));
 	expect(receipt(result)).toContain("by its commands: b.txt (deleted), .git (deleted)\nlast");
 	await pi.work(bash("echo x >> a.txt"));
 	expect(await pi.command("/fleet undo 2")).toBe("Run 2 is undone.");
