@@ -2,13 +2,14 @@ import type { CopyOutcome } from "./copies/held-work.ts";
 import { COPY_TEXT, copyFacts, mergedSteps } from "./copies/held-work.ts";
 import type { FileStep } from "./file-step.ts";
 import { ownSteps, pathsOf } from "./file-step.ts";
-import { checkpointName } from "./store/checkpoint.ts";
+import { type Checkpoint, checkpointName } from "./store/checkpoint.ts";
 import type { LineCounts, NameOf } from "./summarize.ts";
 import {
 	branchChange,
 	CAVEATS,
 	commitSample,
 	joinCaveats,
+	movedRefs,
 	summarize,
 	unwatchedNames,
 	withRemoteEdits,
@@ -85,5 +86,19 @@ export const withUndoNotStored = (changes: Changes, error: string): Changes => (
 	undo: undefined,
 	caveat: joinCaveats([changes.caveat, CAVEATS.notSaved(error)]),
 });
+
+/** The checkpoints to store for a run that has ended. Its summary goes into each, for a record that is cut off. */
+export function checkpointsOf(
+	{ header, steps, refs }: Account,
+	copy: CopyLeft | undefined,
+	changes: Changes,
+	project: string,
+): { readonly held?: Checkpoint; readonly run?: Checkpoint } {
+	const common = { project, since: header.startedAt, changes };
+	return {
+		held: copy && changes.held ? { ...common, steps: [...copy.work, ...copy.ignored] } : undefined,
+		run: changes.undo ? { ...common, steps: ownSteps(steps), moved: movedRefs(refs) } : undefined,
+	};
+}
 
 export const isOnlyInCopy = ({ held, copy }: Changes): boolean => held === true && !copy?.key;

@@ -1,8 +1,7 @@
 import { type FileStep, ownSteps } from "../../core/changes/file-step.ts";
-import { changedNames, RUN_HAS_ENDED } from "../../core/changes/summarize.ts";
 import { NO_CHANGES } from "../../core/changes/summary.ts";
-import type { RunHeader } from "../../core/changes/watch/attribution.ts";
-import { isRunningCommand } from "../../core/changes/watch/attribution.ts";
+import { isRunningCommand, type RunHeader } from "../../core/changes/watch/attribution.ts";
+import { landingOf } from "../../core/changes/workspace.ts";
 import type { Context } from "./context.ts";
 import { storeChanges } from "./store-changes.ts";
 import { type CallSite, watchCall } from "./watch/call-watch.ts";
@@ -19,7 +18,6 @@ export function projectWorkspace(
 	const { claims, nameOf } = context;
 	const run = header.id;
 	let watching: Promise<RunWatch> | undefined;
-	let isClosed = false;
 
 	function watch(): Promise<RunWatch> {
 		watching ??= root().then((folder) => watchRun(context, header, folder, false));
@@ -42,11 +40,12 @@ export function projectWorkspace(
 	};
 
 	return {
+		header,
 		cwd,
-		watch: async (call) => (isClosed ? { refusal: RUN_HAS_ENDED } : watchCall(site, call)),
+		watch: (call) => watchCall(site, call),
 		async land() {
 			claims.dispatch({ type: "released", run });
-			return { changed: changedNames(await recorded(), nameOf) };
+			return landingOf(await recorded(), [], nameOf);
 		},
 		async stepsSoFar() {
 			const watcher = (await watching)?.watcher;
@@ -54,7 +53,6 @@ export function projectWorkspace(
 			return recorded();
 		},
 		async close() {
-			isClosed = true;
 			const current = await watching;
 			const changes = current
 				? await storeChanges(context, current.working.blobs, await current.observed())

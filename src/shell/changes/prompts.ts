@@ -1,8 +1,9 @@
-import { type FileStep, formattedPaths } from "../../core/changes/file-step.ts";
+import { formattedPaths } from "../../core/changes/file-step.ts";
 import { checkpointNameIn } from "../../core/changes/store/checkpoint.ts";
 import { undoKeysOf } from "../../core/changes/undo/choice.ts";
+import type { NotedFile, SeenAgain } from "../../core/changes/undo/closing-hooks.ts";
+import { hookSteps, isLastMessage, mayHaveChanged, reduceNoted } from "../../core/changes/undo/closing-hooks.ts";
 import { type PromptTimes, promptOfRun, reducePromptTimes } from "../../core/changes/undo/prompt-times.ts";
-import { isSame, stampOf, type Version } from "../../core/changes/version.ts";
 import { liveIds } from "../../core/runs/state.ts";
 import { inSlices } from "../event-loop.ts";
 import { createStateStore } from "../store.ts";
@@ -29,43 +30,34 @@ export function followPrompts({ parent, runs }: Context): Prompts {
 	return { current: () => state().current, of: (run) => promptOfRun(state(), run), stop };
 }
 
-/**
- * A formatter may rewrite the workers' files after the orchestrator's last message. That belongs to the prompt, which
- * could otherwise not be undone, so those files are compared before and after the hooks.
- */
+/** Compares the workers' files before and after the hooks that run at the end of a prompt, such as a formatter. */
 export function followClosingHooks(context: Context, prompts: Prompts): void {
 	const { parent, runs, checkpoints, workingFolder } = context;
-	const beforeHooks = new Map<string, { readonly key: string; readonly version: Version }>();
+	const { state, dispatch } = createStateStore([], reduceNoted);
 
 	async function noteFiles(): Promise<void> {
 		const keys = undoKeysOf(runs.state().ended, prompts.current());
-		beforeHooks.clear();
+		dispatch({ type: "cleared" });
 		if (keys.length === 0 || !workingFolder.current()) return;
 		await withWorking(context, async ({ blobs }) => {
+			const files: NotedFile[] = [];
 			for (const key of keys) {
 				const paths = formattedPaths((await checkpoints.read(key)).steps);
-				await inSlices(paths, async (path) => beforeHooks.set(path, { key, version: await blobs.save(path) }));
+				await inSlices(paths, async (path) => files.push({ path, key, version: await blobs.save(path) }));
 			}
+			dispatch({ type: "noted", files });
 		});
 	}
 
 	async function addHookChanges(): Promise<void> {
-		const touched = [...beforeHooks].filter(([path, { version }]) => {
-			const stats = inspect(path);
-			return version.recent || version.stamp !== (stats && stampOf(stats));
-		});
-		beforeHooks.clear();
+		const touched = state().filter((file) => mayHaveChanged(file, inspect(file.path)));
+		dispatch({ type: "cleared" });
 		// A run that is still at work may be the author.
 		if (touched.length === 0 || runs.state().live.length > 0) return;
 		await withWorking(context, async ({ blobs }) => {
-			for (const [key, files] of Map.groupBy(touched, ([, noted]) => noted.key)) {
-				const added: FileStep[] = [];
-				await inSlices(files, async ([path, { version: before }]) => {
-					const after = await blobs.save(path);
-					if (!isSame(before, after))
-						added.push({ path, before, after, author: "hook", at: Date.now(), doubtful: true });
-				});
-				if (added.length === 0) continue;
+			const files: SeenAgain[] = [];
+			await inSlices(touched, async (file) => files.push({ ...file, now: await blobs.save(file.path) }));
+			for (const [key, added] of hookSteps(files, Date.now())) {
 				const checkpoint = await checkpoints.load(key, blobs);
 				await checkpoints.save(checkpointNameIn(key), { ...checkpoint, steps: [...checkpoint.steps, ...added] }, blobs);
 			}
@@ -73,8 +65,6 @@ export function followClosingHooks(context: Context, prompts: Prompts): void {
 	}
 
 	// If either fails, undo treats the hooks' changes like any later edit.
-	parent.pi.on("message_end", async ({ message }) => {
-		if (message.role === "assistant" && message.stopReason !== "toolUse") await noteFiles().catch(() => {});
-	});
+	parent.pi.on("message_end", ({ message }) => (isLastMessage(message) ? noteFiles().catch(() => {}) : undefined));
 	parent.pi.on("agent_settled", () => addHookChanges().catch(() => {}));
 }

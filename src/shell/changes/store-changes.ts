@@ -1,8 +1,13 @@
 import { ownSteps } from "../../core/changes/file-step.ts";
 import type { CopyLeft } from "../../core/changes/run-changes.ts";
-import { changesOf, shownSteps, withUndoNotStored, withWorkNotStored } from "../../core/changes/run-changes.ts";
+import {
+	changesOf,
+	checkpointsOf,
+	shownSteps,
+	withUndoNotStored,
+	withWorkNotStored,
+} from "../../core/changes/run-changes.ts";
 import { checkpointName } from "../../core/changes/store/checkpoint.ts";
-import { movedRefs } from "../../core/changes/summarize.ts";
 import type { Changes } from "../../core/changes/summary.ts";
 import { errorText } from "../../core/text.ts";
 import type { Context } from "./context.ts";
@@ -42,20 +47,15 @@ export async function storeChanges(
 	copy?: LeftInCopy,
 ): Promise<Changes> {
 	const { header, watcher } = observed;
-	const { steps, refs } = accountOf(watcher, header);
 	let changes = await describe(context, blobs, observed, copy);
-	const common = { project: context.project(), since: header.startedAt, changes };
-	if (copy && changes.held) {
-		const held = { ...common, steps: [...copy.work, ...copy.ignored] };
+	const { held, run } = checkpointsOf(accountOf(watcher, header), copy, changes, context.project());
+	if (copy && held)
 		await context.checkpoints.save(checkpointName("held", header), held, blobs, "held").catch((error) => {
 			changes = withWorkNotStored(changes, copy.watcher.subject().root, errorText(error));
 		});
-	}
-	if (changes.undo) {
-		const checkpoint = { ...common, steps: ownSteps(steps), moved: movedRefs(refs) };
-		await context.checkpoints.save(checkpointName("run", header), checkpoint, blobs).catch((error) => {
+	if (run)
+		await context.checkpoints.save(checkpointName("run", header), run, blobs).catch((error) => {
 			changes = withUndoNotStored(changes, errorText(error));
 		});
-	}
 	return changes;
 }

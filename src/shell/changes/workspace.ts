@@ -1,5 +1,7 @@
 import type { FileStep } from "../../core/changes/file-step.ts";
 import type { Changes } from "../../core/changes/summary.ts";
+import type { RunHeader } from "../../core/changes/watch/attribution.ts";
+import type { Landing } from "../../core/changes/workspace.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 
 /** One tool call of a run, after the hooks have let it through. */
@@ -16,14 +18,6 @@ export type Watch =
 	| { readonly refusal: string }
 	/** `end` is called once the tool and its `tool_result` hooks are done. It never rejects. */
 	| { readonly refusal?: undefined; readonly end: (succeeded: boolean) => Promise<void> };
-
-/** What became of a run's changes when it answered. */
-export interface Landing {
-	/** The files that it has changed so far, as receipts name them. */
-	readonly changed: readonly string[];
-	/** The files that kept its copy from being merged. The copy then shows the conflicts, and the project is as it was. */
-	readonly conflicts?: readonly string[];
-}
 
 /** Where one run works, and the watch over what it changes there. Nothing here rejects. */
 export interface Workspace {
@@ -44,6 +38,7 @@ export interface Workspace {
 
 /** A workspace as the changes service holds it. */
 export interface OpenWorkspace extends Workspace {
+	readonly header: RunHeader;
 	/** What the run has changed so far, with the project's paths. */
 	readonly stepsSoFar: () => Promise<readonly FileStep[]>;
 }

@@ -34,3 +34,22 @@ export function planned(planning) {
 	while (!next.done) next = planning.next(mergeCharacters(next.value));
 	return next.value;
 }
+
+const none = { items: [], total: 0 };
+
+/** A run with all that its record needs. */
+export const RECORDED = {
+	...ended("1"),
+	agent: "worker",
+	task: "",
+	answer: "",
+	background: false,
+	toolCalls: 0,
+	tokens: 0,
+	cost: 0,
+	limits: { maxTurns: 1, maxCostUsd: null, stallTimeoutMs: 1 },
+	commands: none,
+	blocked: none,
+	checks: 0,
+	checkPassed: false,
+};

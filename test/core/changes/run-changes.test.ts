@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { revisionFor } from "../../../src/core/changes/copies/held-work.ts";
 import {
 	changesOf,
+	checkpointsOf,
 	isOnlyInCopy,
 	withUndoNotStored,
 	withWorkNotStored,
@@ -106,3 +107,16 @@ test.each([
 		commits: { items: [{ hash: "abc", subject: expected }], total: 9 },
 	});
 });
+
+const moves = { from: { stash: "s" }, to: {} };
+const ACCOUNT = { header: { startedAt: 7 }, steps: [a, { ...b, author: "meanwhile" }], refs: moves };
+
+test("a run's checkpoint has its own steps, what moved and its summary", () =>
+	expect(checkpointsOf(ACCOUNT, copyWith(), { undo: "u" }, "/p")).toEqual({
+		run: { project: "/p", since: 7, changes: { undo: "u" }, steps: [a], moved: ["the stash changed"] },
+	}));
+
+test("the checkpoint of held work has its ignored files too, for a continuation", () =>
+	expect(checkpointsOf(ACCOUNT, { ...copyWith(a), ignored: [b] }, { held: true }, "/p")).toEqual({
+		held: { project: "/p", since: 7, changes: { held: true }, steps: [a, b] },
+	}));

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { bash, call, steps, until, write } from "../../support/scene.ts";
@@ -53,6 +53,38 @@ test("applied work is kept from pruning until no conversation holds it", async (
 	expect(heldMarks(box)).toHaveLength(1);
 	await fork.command("/fleet apply 1");
 	expect(heldMarks(box)).toEqual([]);
+});
+
+async function deleteAndRestart(box, pi) {
+	const { sessionFile } = await pi.send("get_state");
+	await pi.stop();
+	rmSync(sessionFile);
+	await box.runOnce("-p", "hello");
+}
+
+test("discarded work is deleted at a later start, once every fork that held it is deleted", async () => {
+	const { box, original, fork } = await heldByTwo();
+	const second = box.start("--fork", (await original.send("get_state")).sessionFile);
+	await second.send("get_state");
+	await original.command("/fleet discard 1");
+	await deleteAndRestart(box, fork);
+	expect(heldMarks(box)).toHaveLength(1);
+	await deleteAndRestart(box, second);
+	expect(shell(box, "find ../agent -name 'held-*'")).toBe("");
+});
+
+test("applied work may be pruned once the fork that held it is deleted", async () => {
+	const { box, original, fork } = await heldByTwo();
+	await original.command("/fleet apply 1");
+	await deleteAndRestart(box, fork);
+	expect(heldMarks(box)).toEqual([]);
+});
+
+test("work that a fork discards is deleted with the original, which was the last to hold it", async () => {
+	const { box, original, fork } = await heldByTwo();
+	await fork.command("/fleet discard 1");
+	await deleteAndRestart(box, original);
+	expect(shell(box, "find ../agent -name 'held-*'")).toBe("");
 });
 
 test("a fork that is made after a discard, from before it, is told why the work is gone", async () => {
@@ -152,6 +184,57 @@ test("under --no-session, held work stays in a folder that is named if no patch 
 	const [, kept] = /Its files are in (.*pi-orchestrator-[\da-f-]{36})$/m.exec(stderr);
 	onTestFinished(() => rmSync(kept, { recursive: true }));
 	expect(shell({ cwd: kept }, "grep -rhx precious .")).toBe("precious\n");
+});
+
+/** Under --no-session, one run holds c.txt and another is writing d.txt. */
+async function unsavedAtWork() {
+	const box = await repository();
+	const temporary = join(box.root, "temporary");
+	mkdirSync(temporary);
+	const pi = box.startWith({ env: { ...box.env, TMPDIR: temporary } }, "--no-session");
+	await pi.delegate(holding(write("c.txt", "c\n")));
+	const command = `echo d > d.txt; ${signal("started")}; ${waitFor("go")}`;
+	await pi.delegate({ ...holding(bash(command)), background: true });
+	await until(() => box.exists("../started"));
+	const leftBehind = () => readdirSync(temporary).filter((name) => name.startsWith("pi-orchestrator-"));
+	async function kill() {
+		await crash(pi);
+		box.write({ "../go": "" });
+	}
+	return { box, leftBehind, kill };
+}
+
+test.each([[[]], [["--no-session"]]])(
+	"under --no-session, the work that a killed pi held is left as patches by the next start %j",
+	async (args) => {
+		const { box, leftBehind, kill } = await unsavedAtWork();
+		await kill();
+		const later = box.start(...args);
+		await until(() => leftBehind().length === 0 || later.notices().length > 0);
+		await later.stop();
+		const patches = savedIn(later.notices().join("\n"));
+		expect(statSync(dirname(patches[0])).mode & 0o777).toBe(0o700);
+		for (const patch of patches) shell(box, `git apply "${patch}"`);
+		expect(shell(box, "cat c.txt d.txt")).toBe("c\nd\n");
+		expect(leftBehind()).toEqual([]);
+		expect((await box.runOnce("-p", "hello")).stderr).toBe("");
+	},
+);
+
+test("under --no-session, another start leaves the work of a pi that is still running", async () => {
+	const { box, leftBehind, kill } = await unsavedAtWork();
+	expect((await box.runOnce("-p", "hello")).stderr).toBe("");
+	expect(leftBehind()).toHaveLength(1);
+	await kill();
+});
+
+test("under --no-session, a killed pi's work stays and is named until its patches can be written", async () => {
+	const { box, leftBehind, kill } = await unsavedAtWork();
+	await kill();
+	box.write({ "../agent/orchestrator/unapplied": "a file is in the way" });
+	expect((await box.runOnce("-p", "hello")).stderr).toContain(leftBehind()[0]);
+	rmSync(join(box.agentDir, "orchestrator/unapplied"));
+	expect(savedIn((await box.runOnce("-p", "hello")).stderr)).toHaveLength(2);
 });
 
 test("a worker cannot read a patch that was left, since no guard knows the files in it", async () => {

@@ -1,13 +1,13 @@
 import { runsRecordedIn } from "../../runs/records.ts";
 import { isLive, type Run } from "../../runs/run.ts";
-import { count, listOf } from "../../text.ts";
+import { count } from "../../text.ts";
 import { type FileStep, ignoredPlace, ownSteps } from "../file-step.ts";
 import { listChanges, type NameOf, sampleOf, wholeSteps } from "../summarize.ts";
 import type { Changes, CopyFacts } from "../summary.ts";
 import { NO_CHANGES } from "../summary.ts";
 import { canBeUndone } from "../undo/choice.ts";
 import type { Obstacle } from "../undo/restore-plan.ts";
-import { formatObstacle, listPaths } from "../undo/undo-text.ts";
+import { listObstacles, listPaths } from "../undo/undo-text.ts";
 import type { RunHeader } from "../watch/attribution.ts";
 
 const DETACHES = /(?<![&<>|])&(?![&>])|\b(?:setsid|tmux|screen|pm2|forever)\b/;
@@ -38,6 +38,9 @@ export function heldBefore(run: Run, find: (id: string | undefined) => Run | und
 	return previous.changes?.held ? previous : undefined;
 }
 
+/** The checkpoint of a run's held work, as a list that is empty if there is none. */
+export const heldKeys = (run: Run | undefined): string[] => (run?.changes?.copy?.key ? [run.changes.copy.key] : []);
+
 /** The runs whose held work is part of this run's. */
 export function carriedRuns(run: Run, find: (id: string | undefined) => Run | undefined): Run[] {
 	const previous = heldBefore(run, find);
@@ -45,7 +48,7 @@ export function carriedRuns(run: Run, find: (id: string | undefined) => Run | un
 }
 
 /** Whether a conversation with these records holds a run's work. Its record may be from before the run ended. */
-export function stillHolds(records: readonly unknown[], { id, startedAt }: Run): boolean {
+export function stillHolds(records: readonly unknown[], { id, startedAt }: Pick<Run, "id" | "startedAt">): boolean {
 	const latest = runsRecordedIn(records).findLast((run) => run.id === id && run.startedAt === startedAt);
 	return latest !== undefined && (latest.changes?.copy?.fate ?? "held") === "held";
 }
@@ -105,10 +108,8 @@ export const COPY_TEXT = {
 		paths.length === 0
 			? `Run ${id}'s work is in the project already.`
 			: `Run ${id}'s work is applied: ${listPaths(paths, nameOf)}.`,
-	conflicts({ id }: Run, left: readonly Obstacle[], nameOf: NameOf): string {
-		const causes = left.slice(0, 20).map((obstacle) => formatObstacle(obstacle, nameOf));
-		return `Run ${id}'s work conflicts with the project, so none of it was applied: ${listOf(causes, left.length, "; ")}. It is still held. Continue the run and ask it to resolve the conflict markers that its copy will show.`;
-	},
+	conflicts: ({ id }: Run, left: readonly Obstacle[], nameOf: NameOf): string =>
+		`Run ${id}'s work conflicts with the project, so none of it was applied: ${listObstacles(left, nameOf)}. It is still held. Continue the run and ask it to resolve the conflict markers that its copy will show.`,
 	userApplied: (text: string): string => `The user applied held work. ${text}`,
 	discardQuestion: ({ id }: Run): [title: string, message: string] => [
 		`Discard run ${id}'s held work?`,
@@ -117,15 +118,26 @@ export const COPY_TEXT = {
 	discarded: ({ id }: Run): string => `Run ${id}'s work is discarded.`,
 	discardedHere: ({ id }: Run): string =>
 		`Run ${id}'s work is discarded here. Its files stay, because another conversation still holds it.`,
-	leftAsPatches: (files: readonly string[]): string =>
-		[
-			"This conversation is not saved, so its held work is left in these files. git apply takes a patch, in the project's top folder.",
-			...files.map((file) => `  ${file}`),
-		].join("\n"),
+	storedAfterCrash: (folder: string): string =>
+		`A conversation was not saved and was cut off, and its held work could not be left as patches. Its files are in ${folder}`,
 	leftAsStored: (folder: string): string =>
 		`This conversation is not saved, and its held work could not be left as patches. Its files are in ${folder}`,
 	userDiscarded: ({ id }: Run): string => `The user discarded run ${id}'s held work. It never reached the project.`,
 };
+
+/** Names the files in which the held work of a conversation that is not saved was left. */
+export function patchesNotice(
+	saved: readonly { readonly project: string; readonly files: readonly string[] }[],
+	wasCutOff: boolean,
+): string {
+	const cause = wasCutOff
+		? `A conversation in ${saved[0]?.project} was not saved and was cut off`
+		: "This conversation is not saved";
+	return [
+		`${cause}, so its held work is left in these files. git apply takes a patch, in the project's top folder.`,
+		...saved.flatMap(({ files }) => files.map((file) => `  ${file}`)),
+	].join("\n");
+}
 
 export interface HeldSize {
 	readonly key: string;

@@ -2,7 +2,7 @@ import * as t from "io-ts/lib/index.js";
 import { type FileStep, StoredStep } from "../file-step.ts";
 import { isWithin, lastName, moved } from "../real-paths.ts";
 import { type Changes, StoredChanges } from "../summary.ts";
-import { ABSENT, hashOf, unsaved, type Version } from "../version.ts";
+import { hashOf, unsaved, type Version } from "../version.ts";
 import type { RunHeader } from "../watch/attribution.ts";
 
 /** Stored changes: those of a run, those that a run holds back, or those that an undo made. */
@@ -43,6 +43,14 @@ export const StoredCheckpoint = t.intersection([
 export const checkpointName = (kind: "run" | "held" | "applied", run: Partial<RunHeader>): string =>
 	`${kind}-${run.id}-${run.startedAt ?? 0}`;
 
+export const keyIn = (conversation: string, name: string): string => `${conversation}/${name}`;
+
+/** The run whose held work a key stands for. */
+export function runOfHeldKey(key: string): { id: string; startedAt: number } {
+	const [, id = "", startedAt] = lastName(key).split("-");
+	return { id, startedAt: Number(startedAt) };
+}
+
 export const checkpointNameIn = (key: string): string => lastName(key);
 
 export const undoName = (time: number): string => `undo-${time}`;
@@ -60,6 +68,9 @@ export function withoutCopies(steps: readonly FileStep[], lost: ReadonlySet<stri
 	const checked = (version: Version): Version => (lost.has(hashOf(version)) ? unsaved(version.id) : version);
 	return steps.map((step) => ({ ...step, before: checked(step.before), after: checked(step.after) }));
 }
+
+export const manifestOf = (checkpoint: Checkpoint): string =>
+	JSON.stringify({ version: CHECKPOINT_VERSION, ...checkpoint });
 
 export const movedSteps = (steps: readonly FileStep[], from: string, to: string): FileStep[] =>
 	steps.map((step) => {
@@ -80,48 +91,4 @@ export function stepsIn(project: string, checkpoint: Checkpoint): { steps: FileS
 		steps: movedSteps(inside, checkpoint.project, project),
 		foreign: steps.filter(({ path }) => !isWithin(checkpoint.project, path)),
 	};
-}
-
-const FirstFormatFile = t.intersection([
-	t.type({ path: t.string, name: t.string, before: t.string, after: t.string, author: t.string }),
-	t.partial({ movedIn: t.boolean }),
-]);
-type FirstFormatFile = t.TypeOf<typeof FirstFormatFile>;
-
-/** The first format was a folder for each run: this as changes.json, and the files under a/ and b/. */
-export const FirstFormat = t.type({ version: t.literal(1), files: t.array(FirstFormatFile) });
-
-export const isFirstFormatKey = (key: string): boolean => /^\d+-\d+-[\da-f-]{36}$/.test(key);
-
-/** Where the first format kept a file's copies. */
-export const firstFormatName = (name: string): string =>
-	name
-		.split(/[\\/]/)
-		.map((part) => (part === ".." ? "__" : part))
-		.join("/");
-
-/** `modes` are those of the copies, which were stored with their file's mode. */
-export function migratedStep(file: FirstFormatFile, modes: readonly [number, number], at: number): FileStep {
-	const version = (id: string, mode: number): Version => {
-		const [kind, hash] = id.split(":");
-		if (kind === "file" || kind === "exec") return { id: `file:${hash}`, mode };
-		if (kind === "link") return { id, mode: 0 };
-		return id === ABSENT.id ? ABSENT : unsaved(id);
-	};
-	const author = file.author === "edit" || file.author === "command" ? file.author : "unknown";
-	const doubtful = author === "unknown" || file.movedIn;
-	return {
-		path: file.path,
-		before: version(file.before, modes[0]),
-		after: version(file.after, modes[1]),
-		author,
-		at,
-		doubtful,
-	};
-}
-
-/** The first format did not store the conversation's folder, but each name is relative to it or to a folder above it. */
-export function firstFormatFolder(files: readonly FirstFormatFile[]): string | undefined {
-	const folders = files.map(({ path, name }) => path.slice(0, -name.replace(/^(\.\.[\\/])+/, "").length - 1));
-	return folders.toSorted((a, b) => b.length - a.length)[0];
 }

@@ -32,5 +32,24 @@ export function overBudget<Stored extends StoredSize>(stored: readonly Stored[])
 export const isPruningDue = (bytes: number, checkpoints: number): boolean =>
 	bytes * 16 >= KEPT.bytes || checkpoints * 16 >= KEPT.checkpoints;
 
+/** What has been saved since the last pruning. */
+export interface Unpruned {
+	readonly bytes: number;
+	readonly checkpoints: number;
+}
+
+export const ALL_PRUNED: Unpruned = { bytes: 0, checkpoints: 0 };
+
+export type PruningEvent = { readonly type: "saved"; readonly bytes: number } | { readonly type: "pruned" };
+
+export const reduceUnpruned = ({ bytes, checkpoints }: Unpruned, event: PruningEvent): Unpruned =>
+	event.type === "pruned" ? ALL_PRUNED : { bytes: bytes + event.bytes, checkpoints: checkpoints + 1 };
+
+const BLOCK_BYTES = 4096;
+
+/** The room that a checkpoint takes. Each copy takes a block at least. */
+export const storedBytes = (manifest: string, copySizes: readonly number[]): number =>
+	copySizes.reduce((sum, size) => sum + Math.max(BLOCK_BYTES, size), manifest.length);
+
 /** The copies that a process takes for its snapshots are dropped, between runs, when they outgrow this. */
 export const WORKING_BYTES = 512 * MB;

@@ -44,6 +44,8 @@ export function runStillAtWork(prompts: readonly (readonly Run[])[], accounts: r
 	return accounts.find((account) => account.header.prompt >= latest && hasChanges(account))?.header.id;
 }
 
-/** The keys of the checkpoints that an undo of this prompt would revert. */
+/** The keys of the checkpoints that an undo of these runs would revert. */
+export const undoKeys = (runs: readonly Run[]): string[] => runs.flatMap(({ changes }) => changes?.undo ?? []);
+
 export const undoKeysOf = (runs: readonly Run[], prompt: number): string[] =>
-	runs.filter(canBeUndone).flatMap(({ changes }) => (changes?.prompt === prompt && changes.undo) || []);
+	undoKeys(runs.filter((run) => canBeUndone(run) && promptOf(run) === prompt));

@@ -29,3 +29,6 @@ export function undoing(done: Loaded, runs: readonly Run[], only: ReadonlySet<st
 	const steps = stepsBack(done.steps.filter(({ path }) => only?.has(path) ?? true));
 	return { ...done, steps, since: Math.min(done.since, ...runs.map(({ startedAt = Infinity }) => startedAt)) };
 }
+
+/** The steps that take an undo back. */
+export const redoing = (undone: Loaded): Loaded => ({ ...undone, steps: stepsBack(undone.steps) });

@@ -1,5 +1,5 @@
 import { isLive, type Run } from "../../runs/run.ts";
-import { count, listOf, oneLine, plain } from "../../text.ts";
+import { count, listFirst, oneLine, plain } from "../../text.ts";
 import { type FileStep, pathsOf, reversed } from "../file-step.ts";
 import { formatChange, formatPath } from "../receipt-lines.ts";
 import { isInIgnoredFolder, type LineCounts, listChanges, type NameOf, toFileChange } from "../summarize.ts";
@@ -9,15 +9,14 @@ import type { Obstacle, RestorePlan, Write } from "./restore-plan.ts";
 const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const runsName = (runs: readonly Run[]): string =>
-	`${runs.length === 1 ? "run" : "runs"} ${listOf(
-		runs.slice(0, 10).map(({ id }) => id),
-		runs.length,
-	)}`;
+	`${runs.length === 1 ? "run" : "runs"} ${listFirst(runs, 10, ({ id }) => id)}`;
 
 export const SUBJECTS = {
 	prompt: (runs: readonly Run[]): string => `the last prompt (${runsName(runs)})`,
 	leftBehind: (runs: readonly Run[]): string => `the work after this point (${runsName(runs)})`,
 };
+
+export type Command = "diff" | "undo" | "redo" | "apply" | "discard";
 
 export const UNDO_TEXT = {
 	cannotAsk: "Undo asks first, so it needs the TUI or an RPC client.",
@@ -30,7 +29,8 @@ export const UNDO_TEXT = {
 	alreadyUndone: (subject: string): string => `${capitalized(subject)} is already undone.`,
 	nothingYet: ({ id }: Run): string => `Run ${id} has changed nothing so far.`,
 	damaged: (folder: string): string => `${folder} is damaged, or from a later release.`,
-	failed: (action: string, why: string): string => `Could not ${action}: ${why}`,
+	failed: (command: Command, why: string): string =>
+		`Could not ${command === "diff" ? "show the changes" : command}: ${why}`,
 	needless: (subject: string): string => `The files are already as they were before ${subject}.`,
 	redoAgain: "Those stay saved, and a later /fleet redo tries them again.",
 	heldHeading: ({ id }: Run): string => `Held by run ${id}, and not in the project:`,
@@ -101,12 +101,8 @@ export function undoQuestion(facts: UndoFacts, nameOf: NameOf, lineCounts: LineC
 	return { title: `${asked} This reverts ${count(writes.length, "file")}:`, lines: lines.map(plain) };
 }
 
-const leftNote = (left: readonly Obstacle[], nameOf: NameOf, most: number): string =>
-	listOf(
-		left.slice(0, most).map((obstacle) => formatObstacle(obstacle, nameOf)),
-		left.length,
-		"; ",
-	);
+export const listObstacles = (left: readonly Obstacle[], nameOf: NameOf, most = 20): string =>
+	listFirst(left, most, (obstacle) => formatObstacle(obstacle, nameOf), "; ");
 
 /** What the user is told of an undo or a redo. */
 export function outcomeText(
@@ -117,17 +113,14 @@ export function outcomeText(
 ): string {
 	const name = capitalized(subject);
 	if (left.length === 0) return `${name} is ${done}.`;
-	const causes = leftNote(left, nameOf, 100);
+	const causes = listObstacles(left, nameOf, 100);
 	return writes.length === 0
 		? `${name} was not ${done}: ${causes}.`
 		: `${name} is ${done} in part. Left alone: ${causes}.`;
 }
 
 export const listPaths = (paths: readonly string[], nameOf: NameOf, most = 20): string =>
-	listOf(
-		paths.slice(0, most).map((path) => formatPath(nameOf(path))),
-		paths.length,
-	);
+	listFirst(paths, most, (path) => formatPath(nameOf(path)));
 
 /** What the orchestrator is told of an undo or a redo. */
 export function announcement(
@@ -141,7 +134,7 @@ export function announcement(
 		...(plan.writes.length > 0
 			? [`The changes to these files ${fate}: ${listPaths(pathsOf(plan.writes), nameOf)}.`]
 			: []),
-		...(plan.left.length > 0 ? [`Left alone: ${leftNote(plan.left, nameOf, 20)}.`] : []),
+		...(plan.left.length > 0 ? [`Left alone: ${listObstacles(plan.left, nameOf)}.`] : []),
 		...movedNote(moved),
 		...caveatsOf(runs),
 	].join(" ");

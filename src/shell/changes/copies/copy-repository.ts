@@ -1,12 +1,12 @@
 import { appendFile, cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { Pair } from "../../../core/changes/copies/filling.ts";
 import type { Baseline } from "../../../core/changes/watch/baseline.ts";
 import { COPY_CONFIG } from "../../../core/changes/watch/git-input.ts";
 import { git } from "../git.ts";
 import { namesIn, remove } from "../store/folders.ts";
 import { borrow, copyIfThere, layoutOf } from "../watch/baseline.ts";
 import { isRepository } from "../watch/repository.ts";
-import type { Pair } from "./links.ts";
 
 /** Writes the files that a baseline stands for into a new copy, and gives the copy's own baseline. */
 export async function checkOut(baseline: Baseline, root: string, gitDir: string): Promise<Baseline> {

@@ -1,67 +1,84 @@
+import { existsSync } from "node:fs";
 import {
 	COPY_TEXT,
 	carriedRuns,
+	heldKeys,
 	notHeldReason,
 	revisionFor,
 	splitWork,
 } from "../../../core/changes/copies/held-work.ts";
-import { type FileStep, pathsOf } from "../../../core/changes/file-step.ts";
-import { checkpointName } from "../../../core/changes/store/checkpoint.ts";
+import type { Applied } from "../../../core/changes/copies/release.ts";
+import {
+	appliedSteps,
+	applyResult,
+	discardedByUser,
+	keysBeforeApply,
+	released,
+} from "../../../core/changes/copies/release.ts";
+import { pathsOf } from "../../../core/changes/file-step.ts";
+import { checkpointName, runOfHeldKey } from "../../../core/changes/store/checkpoint.ts";
+import { keysMarked } from "../../../core/changes/store/names.ts";
 import type { Changes, CopyFacts } from "../../../core/changes/summary.ts";
-import { canBeUndone } from "../../../core/changes/undo/choice.ts";
 import { UNDO_TEXT } from "../../../core/changes/undo/undo-text.ts";
 import type { Run } from "../../../core/runs/run.ts";
-import { findRun } from "../../../core/runs/state.ts";
-import { type Context, tellOrchestrator, withWorking } from "../context.ts";
-import { isHeldElsewhere } from "../store/session-files.ts";
+import { inSlices } from "../../event-loop.ts";
+import { type Context, conclude, perform, withWorking } from "../context.ts";
+import { namesIn } from "../store/folders.ts";
+import { holderIn, sessionDirsOf } from "../store/session-files.ts";
 import type { Working } from "../store/working-folder.ts";
 import { asUser, loadAll } from "../undo/revert.ts";
 import { mergeWork } from "./work.ts";
 
-export interface Applied {
-	readonly text: string;
-	readonly isError: boolean;
-}
-
-/**
- * Work that no conversation holds may be pruned. Until then, a branch on which it is still held can apply it. Resolves
- * to whether this conversation was the last to hold it.
- */
-async function release(context: Context, run: Run, fate: CopyFacts["fate"], more?: Partial<Changes>): Promise<boolean> {
+/** Lets go of a run's held work. Resolves to the session file of another conversation that holds it, if one does. */
+async function release(
+	context: Context,
+	run: Run,
+	fate: CopyFacts["fate"],
+	more?: Partial<Changes>,
+): Promise<string | undefined> {
+	const { parent, folders, checkpoints } = context;
+	const { sessionFile } = parent.session;
 	context.runs.send({ type: "revised", id: run.id, revision: revisionFor(run, fate, more) });
-	if (await isHeldElsewhere(context.parent, context.folders, run)) return false;
-	const key = run.changes?.copy?.key;
-	if (key) context.checkpoints.unmark(key, "held");
-	return true;
+	const holder = sessionFile && (await holderIn(await sessionDirsOf(parent, folders), run, sessionFile));
+	for (const key of heldKeys(run).filter(checkpoints.exists))
+		await perform(context, released(key, fate === "discarded", holder));
+	return holder;
 }
 
 /** The held work that a run started from has reached the project with its own. */
 export async function releaseCarried(context: Context, run: Run): Promise<void> {
-	const carried = carriedRuns(run, (id) => findRun(context.runs.state(), id));
-	await Promise.all(carried.map((earlier) => release(context, earlier, "carried")));
+	await Promise.all(carriedRuns(run, context.findRun).map((earlier) => release(context, earlier, "carried")));
+}
+
+/** Lets go of the work that was kept only for conversations which have since been deleted. */
+export async function releaseAbandoned(context: Context, sessionDirs: ReadonlySet<string>): Promise<void> {
+	const { folders, checkpoints } = context;
+	await inSlices(namesIn(folders.conversations), async (conversation) => {
+		for (const key of keysMarked(checkpoints.list(conversation, "held"), "held", "kept-for")) {
+			if (existsSync(checkpoints.noteOn(key, "kept-for"))) continue;
+			const holder = await holderIn(sessionDirs, runOfHeldKey(key));
+			await perform(context, released(key, checkpoints.has(key, "discarded"), holder));
+		}
+	});
 }
 
 async function apply(context: Context, working: Working, run: Run, prompt: number): Promise<Applied> {
 	const { checkpoints, nameOf } = context;
 	const held = await loadAll(context, working, [run.changes?.copy?.key ?? ""]);
-	if (held.foreign.length > 0) return { text: COPY_TEXT.conflicts(run, held.foreign, nameOf), isError: true };
+	if (held.foreign.length > 0) return applyResult(run, { writes: [], left: held.foreign }, nameOf);
 	const name = checkpointName("applied", run);
 	const key = checkpoints.keyOf(name);
 	const since = Date.now();
-	const done = await mergeWork(context, working.blobs, splitWork(held.steps).work, async ({ writes }, writeAll) => {
-		// One undo covers what the run merged earlier, and what another apply of it has written.
-		const mergedKey = canBeUndone(run) ? run.changes?.undo : undefined;
-		const earlierKey = checkpoints.exists(key) ? key : mergedKey;
-		const earlier = earlierKey ? (await loadAll(context, working, [earlierKey])).steps : [];
-		const added = writes.map(
-			({ path, before, after }): FileStep => ({ path, before, after, author: "edit", at: since }),
-		);
-		await checkpoints.save(name, { project: context.project(), since, steps: [...earlier, ...added] }, working.blobs);
-		return asUser(working, pathsOf(writes), writeAll);
+	const done = await mergeWork(context, working.blobs, splitWork(held.steps).work, async (plan, writeAll) => {
+		const earlier = await loadAll(context, working, keysBeforeApply(run, checkpoints.exists(key) ? key : undefined));
+		const steps = [...earlier.steps, ...appliedSteps(plan, since)];
+		await checkpoints.save(name, { project: context.project(), since, steps }, working.blobs);
+		return asUser(working, pathsOf(plan.writes), writeAll);
 	});
-	if (done.left.length > 0) return { text: COPY_TEXT.conflicts(run, done.left, nameOf), isError: true };
-	await Promise.all([releaseCarried(context, run), release(context, run, "merged", { undo: key, prompt })]);
-	return { text: COPY_TEXT.applied(run, pathsOf(done.writes), nameOf), isError: false };
+	const result = applyResult(run, done, nameOf);
+	if (!result.isError)
+		await Promise.all([releaseCarried(context, run), release(context, run, "merged", { undo: key, prompt })]);
+	return result;
 }
 
 /** `prompt` is the prompt that an undo with no id counts the change to. */
@@ -78,11 +95,8 @@ export async function discardHeld(context: Context, run: Run): Promise<string> {
 	if (refusal) return refusal;
 	if (ctx.hasUI && !(await ctx.ui.confirm(...COPY_TEXT.discardQuestion(run)))) return UNDO_TEXT.declined;
 	// The orchestrator may have applied it while the question was open.
-	const current = findRun(context.runs.state(), run.id) ?? run;
-	if (!current.changes?.held) return notHeldReason(current) ?? UNDO_TEXT.declined;
-	const wasLastHolder = await release(context, current, "discarded");
-	const key = current.changes.copy?.key;
-	if (key && wasLastHolder) await context.checkpoints.remove(key);
-	tellOrchestrator(context, "discard", COPY_TEXT.userDiscarded(run));
-	return wasLastHolder ? COPY_TEXT.discarded(run) : COPY_TEXT.discardedHere(run);
+	const current = context.findRun(run.id) ?? run;
+	return (
+		notHeldReason(current) ?? conclude(context, discardedByUser(run, await release(context, current, "discarded")))
+	);
 }

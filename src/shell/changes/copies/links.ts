@@ -9,16 +9,10 @@ import {
 	symlinkSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { dependencyEntry } from "../../../core/changes/copies/filling.ts";
+import { dependencyEntry, isCache, type Pair } from "../../../core/changes/copies/filling.ts";
 import { isWithin, moved } from "../../../core/changes/real-paths.ts";
 import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
-
-/** A copy's top folder, and the real folder that it stands for. */
-export interface Pair {
-	readonly root: string;
-	readonly original: string;
-}
 
 /** Makes the copy's version of one of the project's links. It leads into the copy if that link leads into the project. */
 export function copyLink({ root, original }: Pair, link: string, target: string): void {
@@ -59,7 +53,7 @@ export async function writtenSince(folders: readonly string[], time: number): Pr
 		if (searched > MAX_SEARCHED_FILES) return;
 		const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 		searched += entries.length;
-		for (const entry of entries.filter(({ name }) => dependencyEntry(name, true) !== "omit")) {
+		for (const entry of entries.filter(({ name }) => !isCache(name))) {
 			const path = join(folder, entry.name);
 			if (entry.isDirectory()) pending.push(path);
 			else if (isWritten(path)) written.push(path);

@@ -1,43 +1,92 @@
-import { writeSync } from "node:fs";
-import { copyFile, mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { COPY_TEXT, splitWork } from "../../../core/changes/copies/held-work.ts";
-import { moved } from "../../../core/changes/real-paths.ts";
+import { existsSync, lstatSync, writeFileSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { COPY_TEXT, patchesNotice, splitWork } from "../../../core/changes/copies/held-work.ts";
 import { checkpointNameIn } from "../../../core/changes/store/checkpoint.ts";
-import { plain } from "../../../core/text.ts";
+import {
+	IN_USE_FILE,
+	keysMarked,
+	OWNER_FILE,
+	temporaryAround,
+	unappliedName,
+} from "../../../core/changes/store/names.ts";
 import { attempt } from "../../attempt.ts";
 import { notify } from "../../pi/parent.ts";
-import { type Context, withWorking } from "../context.ts";
+import { type Context, conversationIn } from "../context.ts";
+import { isWriterAlive, recoverConversation, tryClaim } from "../recovery.ts";
+import {
+	atExit,
+	dropUnsaved,
+	foldersAt,
+	hashOfPath,
+	makePrivate,
+	namesIn,
+	remove,
+	sayLast,
+	textIn,
+	unsavedFileOf,
+} from "../store/folders.ts";
+import { ownerOf } from "../store/session-files.ts";
+import { blobsIn, workingFoldersIn } from "../store/working-folder.ts";
 import { writePatch } from "../undo/compare.ts";
 
-/** Writes one run's held work as a patch, with its bundle of commits beside it, and gives their paths. */
-async function saveOne(context: Context, key: string): Promise<string[]> {
+function warn({ parent: { ctx } }: Context, notice: string): void {
+	// The TUI may have stopped, or be about to be cleared for another conversation.
+	if (ctx.mode === "tui") atExit(notice, () => sayLast(notice));
+	notify(ctx, notice, "warning");
+}
+
+/** A conversation that is not saved cannot be resumed, so its held work is left as patches, with any bundles of commits. */
+export async function saveUnapplied(context: Context, wasCutOff = false): Promise<void> {
 	const { checkpoints, folders } = context;
-	const patch = join(folders.unapplied, `${checkpointNameIn(key)}.patch`);
-	return withWorking(context, async ({ blobs }) => {
+	const keys = keysMarked(checkpoints.list(folders.name, "held"), "held");
+	if (keys.length === 0) return;
+	const folder = join(folders.unapplied, unappliedName(hashOfPath(folders.own())));
+	const blobs = blobsIn(folders.own());
+	makePrivate(folder);
+	const saved: { project: string; files: string[] }[] = [];
+	for (const key of keys) {
 		const { steps, changes, project } = await checkpoints.load(key, blobs);
+		const [patch, bundle] = [join(folder, `${checkpointNameIn(key)}.patch`), changes?.copy?.bundle];
 		await writePatch(blobs, splitWork(steps).work, changes?.watched ?? project, patch);
-		const bundle = changes?.copy?.bundle;
-		if (!bundle) return [patch];
-		const kept = moved(bundle, dirname(bundle), folders.unapplied);
-		await copyFile(bundle, kept);
-		return [patch, kept];
+		if (bundle) await copyFile(bundle, join(folder, basename(bundle)));
+		saved.push({ project, files: bundle ? [patch, join(folder, basename(bundle))] : [patch] });
+	}
+	warn(context, patchesNotice(saved, wasCutOff));
+	for (const key of keys) checkpoints.unmark(key, "held");
+}
+
+/** Lets a later start find the work of a conversation that is not saved, should this process be killed. */
+export function noteUnsaved({ parent, folders }: Context): void {
+	if (parent.session.sessionFile) return;
+	attempt(() => {
+		makePrivate(folders.unsaved, folders.unsaved);
+		writeFileSync(unsavedFileOf(folders, folders.own()), folders.own(), { flag: "wx" });
 	});
 }
 
-/** A conversation that is not stored cannot be resumed, so the work that it holds is left to the user as patches. */
-export async function saveUnapplied(context: Context): Promise<void> {
-	const { parent, checkpoints, folders } = context;
-	const keys = checkpoints.keysIn(folders.name).filter((key) => checkpoints.has(key, "held"));
-	if (keys.length === 0) return;
-	await mkdir(folders.unapplied, { recursive: true, mode: 0o700 });
-	// pi's folder may lie in a repository.
-	await writeFile(join(dirname(folders.unapplied), ".gitignore"), "*\n");
-	const files: string[] = [];
-	for (const key of keys) files.push(...(await saveOne(context, key)));
-	for (const key of keys) checkpoints.unmark(key, "held");
-	const notice = COPY_TEXT.leftAsPatches(files);
-	// The TUI has stopped, or is about to be cleared for another conversation.
-	if (parent.ctx.mode === "tui") process.once("exit", () => attempt(() => writeSync(2, `${plain(notice)}\n`)));
-	notify(parent.ctx, notice, "warning");
+/** Resolves to whether all of its work is left as patches. */
+async function saveAfterCrash(context: Context, folder: string): Promise<boolean> {
+	await recoverConversation(context, folder);
+	const crashed = { ...context, ...conversationIn(foldersAt(context.folders, folder), context.home) };
+	await saveUnapplied(crashed, true);
+	if (workingFoldersIn(folder).some((working) => existsSync(join(working.folder, IN_USE_FILE)))) return false;
+	await dropUnsaved(crashed.folders);
+	return true;
+}
+
+/** Does for the unsaved conversations of killed processes what their end would have done. */
+export async function saveCutOff(context: Context): Promise<void> {
+	const { unsaved } = context.folders;
+	for (const name of namesIn(unsaved).filter((name) => name !== ".gitignore")) {
+		const folder = textIn(join(unsaved, name));
+		// It is being written, or has just been removed.
+		if (!folder) continue;
+		const top = temporaryAround(folder) ?? folder;
+		// Once the temporary files have been cleared, another user could make a folder of that name.
+		const owner = attempt(() => lstatSync(top).uid) === lstatSync(unsaved).uid && ownerOf(folder);
+		if (!owner) await remove(join(unsaved, name));
+		if (!owner || isWriterAlive(join(folder, OWNER_FILE), owner.pid) || tryClaim(folder) !== "claimed") continue;
+		if (!(await saveAfterCrash(context, folder).catch(() => false))) warn(context, COPY_TEXT.storedAfterCrash(top));
+	}
 }

@@ -30,12 +30,15 @@ export function workIn(blobs: Blobs, copy: Watcher, header: RunHeader): ReturnTy
 	return splitWork(movedSteps(steps, root, original));
 }
 
-export function showsConflict(blobs: Blobs, { after }: FileStep): boolean {
+function showsConflict(blobs: Blobs, { after }: FileStep): boolean {
 	const size = isFile(after) ? inspect(blobs.pathOf(after))?.size : undefined;
 	return (
 		size !== undefined && size <= MAX_FILE_BYTES && hasConflictMarkers(readFileSync(blobs.pathOf(after), "latin1"))
 	);
 }
+
+export const pathsWithMarkers = (blobs: Blobs, steps: readonly FileStep[]): string[] =>
+	pathsOf(steps.filter((step) => showsConflict(blobs, step)));
 
 /** Wraps the writing of a merge, so that it is credited and saved. */
 export type AroundWrites = (plan: RestorePlan, writeAll: () => Promise<RestorePlan>) => Promise<RestorePlan>;
@@ -48,7 +51,7 @@ export function mergeWork(
 	around: AroundWrites,
 ): Promise<RestorePlan> {
 	return context.writing(async () => {
-		const unresolved = pathsOf(work.filter((step) => showsConflict(blobs, step)));
+		const unresolved = pathsWithMarkers(blobs, work);
 		const plan = await planNow(blobs, work, (path) => (unresolved.includes(path) ? UNRESOLVED : undefined), Infinity);
 		if (plan.left.length > 0) return { writes: [], left: plan.left };
 		const cwd = context.home();

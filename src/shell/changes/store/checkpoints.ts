@@ -1,24 +1,33 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import {
-	CHECKPOINT_VERSION,
 	type Checkpoint,
 	hashesOf,
-	isFirstFormatKey,
+	keyIn,
+	manifestOf,
 	StoredCheckpoint,
 	withoutCopies,
 } from "../../../core/changes/store/checkpoint.ts";
-import { isPruningDue, overBudget, type StoredSize } from "../../../core/changes/store/retention.ts";
+import { isFirstFormatKey } from "../../../core/changes/store/first-format.ts";
+import { manifestIn } from "../../../core/changes/store/formats.ts";
+import { type Listed, MARKS, type Mark } from "../../../core/changes/store/names.ts";
+import {
+	ALL_PRUNED,
+	isPruningDue,
+	overBudget,
+	reduceUnpruned,
+	type StoredSize,
+	storedBytes,
+} from "../../../core/changes/store/retention.ts";
 import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
+import { createStateStore } from "../../store.ts";
 import { type Blobs, linkOrCopy } from "../watch/blobs.ts";
 import { loadFirstFormat } from "./first-format.ts";
-import { type Folders, namesIn, remove } from "./folders.ts";
-import { readManifest } from "./manifest.ts";
+import { type Folders, namesIn, remove, textIn } from "./folders.ts";
 
-/** An empty file in a checkpoint's folder. `forked` is on an undo that was made for a fork. */
-export type Mark = "held" | "finished" | "redone" | "forked";
+type Sized = StoredSize & { readonly key: string };
 
 /** A key is a conversation's folder and a checkpoint's name. Those that can reject do so with a message for the user. */
 export interface Checkpoints {
@@ -31,49 +40,59 @@ export interface Checkpoints {
 	readonly load: (key: string, blobs: Blobs) => Promise<Checkpoint>;
 	readonly exists: (key: string) => boolean;
 	readonly has: (key: string, mark: Mark) => boolean;
-	readonly mark: (key: string, mark: Mark) => void;
+	readonly mark: (key: string, mark: Mark, note?: string) => void;
+	readonly noteOn: (key: string, mark: Mark) => string;
 	readonly unmark: (key: string, mark: Mark) => void;
 	readonly remove: (key: string) => Promise<void>;
-	readonly keysIn: (conversation: string) => string[];
-	readonly sizes: () => Promise<(StoredSize & { key: string })[]>;
+	readonly list: (conversation: string | undefined, kind: "held" | "undo") => Listed[];
+	readonly sizes: () => Promise<Sized[]>;
 	readonly prune: () => Promise<void>;
 }
 
 const MANIFEST = "checkpoint.json";
 const SIZE = "size";
-const BLOCK_BYTES = 4096;
 
 /** A folder for each checkpoint, with its manifest and a copy of each version under its hash. */
 export function createCheckpoints(folders: Folders): Checkpoints {
-	const keyOf = (name: string): string => `${folders.name}/${name}`;
+	const keyOf = (name: string): string => keyIn(folders.name, name);
 	const folderOf = (key: string): string =>
 		join(folders.conversations, basename(dirname(key)), "checkpoints", basename(key));
 	const has = (key: string, mark: Mark): boolean => existsSync(join(folderOf(key), mark));
+	const exists = (key: string): boolean => existsSync(join(folderOf(key), MANIFEST));
 	const keysIn = (conversation: string): string[] =>
-		namesIn(join(folders.conversations, conversation, "checkpoints")).map((name) => `${conversation}/${name}`);
-	let unpruned = { bytes: 0, checkpoints: 0 };
+		namesIn(join(folders.conversations, conversation, "checkpoints")).map((name) => keyIn(conversation, name));
+	const unpruned = createStateStore(ALL_PRUNED, reduceUnpruned);
+
+	function list(conversation: string | undefined, kind: string): Listed[] {
+		const keys = conversation ? keysIn(conversation).filter((key) => basename(key).startsWith(kind)) : [];
+		return keys.filter(exists).map((key) => ({ key, marks: MARKS.filter((mark) => has(key, mark)) }));
+	}
 
 	async function save(name: string, checkpoint: Checkpoint, blobs: Blobs, mark?: Mark): Promise<string> {
 		folders.own();
 		const folder = folderOf(keyOf(name));
 		await mkdir(folder, { recursive: true, mode: 0o700 });
 		if (mark) await writeFile(join(folder, mark), "");
-		const manifest = JSON.stringify({ version: CHECKPOINT_VERSION, ...checkpoint });
-		let bytes = manifest.length;
+		const manifest = manifestOf(checkpoint);
+		const copySizes: number[] = [];
 		await inSlices(hashesOf(checkpoint.steps), (hash) => {
 			linkOrCopy(blobs.pathOf({ id: `file:${hash}`, mode: 0 }), join(folder, hash));
-			bytes += Math.max(BLOCK_BYTES, statSync(join(folder, hash)).size);
+			copySizes.push(statSync(join(folder, hash)).size);
 		});
+		const bytes = storedBytes(manifest, copySizes);
 		await writeFile(join(folder, SIZE), String(bytes));
 		// The manifest comes last and whole, so a checkpoint that can be read is complete.
 		await writeFile(join(folder, `${MANIFEST}.new`), manifest);
 		await rename(join(folder, `${MANIFEST}.new`), join(folder, MANIFEST));
-		unpruned = { bytes: unpruned.bytes + bytes, checkpoints: unpruned.checkpoints + 1 };
-		if (isPruningDue(unpruned.bytes, unpruned.checkpoints)) await prune();
+		unpruned.dispatch({ type: "saved", bytes });
+		if (isPruningDue(unpruned.state().bytes, unpruned.state().checkpoints)) await prune();
 		return keyOf(name);
 	}
 
-	const read = (key: string): Promise<Checkpoint> => readManifest(join(folderOf(key), MANIFEST), StoredCheckpoint);
+	async function read(key: string): Promise<Checkpoint> {
+		const text = await readFile(join(folderOf(key), MANIFEST), "utf8").catch(() => undefined);
+		return manifestIn(folderOf(key), text, StoredCheckpoint);
+	}
 
 	async function load(key: string, blobs: Blobs): Promise<Checkpoint> {
 		if (isFirstFormatKey(key)) return loadFirstFormat(join(folders.firstFormat, key), blobs);
@@ -85,8 +104,8 @@ export function createCheckpoints(folders: Folders): Checkpoints {
 		return { ...checkpoint, steps: withoutCopies(checkpoint.steps, lost) };
 	}
 
-	async function sizes(): ReturnType<Checkpoints["sizes"]> {
-		const found: (StoredSize & { key: string })[] = [];
+	async function sizes(): Promise<Sized[]> {
+		const found: Sized[] = [];
 		await inSlices(namesIn(folders.conversations).flatMap(keysIn), (key) => {
 			const file = join(folderOf(key), SIZE);
 			const size = attempt(() => ({ bytes: Number(readFileSync(file, "utf8")) || 0, savedAt: statSync(file).mtimeMs }));
@@ -101,7 +120,7 @@ export function createCheckpoints(folders: Folders): Checkpoints {
 	}
 
 	async function prune(): Promise<void> {
-		unpruned = { bytes: 0, checkpoints: 0 };
+		unpruned.dispatch({ type: "pruned" });
 		await inSlices(overBudget(await sizes()), ({ key }) => removeCheckpoint(key));
 	}
 
@@ -110,12 +129,13 @@ export function createCheckpoints(folders: Folders): Checkpoints {
 		save,
 		read,
 		load,
-		exists: (key) => existsSync(join(folderOf(key), MANIFEST)),
+		exists,
 		has,
-		mark: (key, mark) => writeFileSync(join(folderOf(key), mark), ""),
+		mark: (key, mark, note = "") => writeFileSync(join(folderOf(key), mark), note),
+		noteOn: (key, mark) => textIn(join(folderOf(key), mark)),
 		unmark: (key, mark) => rmSync(join(folderOf(key), mark), { force: true }),
 		remove: removeCheckpoint,
-		keysIn,
+		list,
 		sizes,
 		prune,
 	};

@@ -1,22 +1,23 @@
+import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { FileStep } from "../../../core/changes/file-step.ts";
+import { type Checkpoint, withoutCopies } from "../../../core/changes/store/checkpoint.ts";
 import {
-	type Checkpoint,
 	FirstFormat,
 	firstFormatFolder,
 	firstFormatName,
 	migratedStep,
-	withoutCopies,
-} from "../../../core/changes/store/checkpoint.ts";
+} from "../../../core/changes/store/first-format.ts";
+import { manifestIn } from "../../../core/changes/store/formats.ts";
 import { hashOf } from "../../../core/changes/version.ts";
 import { inSlices } from "../../event-loop.ts";
 import { type Blobs, inspect } from "../watch/blobs.ts";
 import { topFolderOf } from "../watch/repository.ts";
-import { readManifest } from "./manifest.ts";
 
 /** Reads a run that the first release stored, and changes nothing in its folder. */
 export async function loadFirstFormat(folder: string, blobs: Blobs): Promise<Checkpoint> {
-	const manifest = await readManifest(join(folder, "changes.json"), FirstFormat);
+	const text = await readFile(join(folder, "changes.json"), "utf8").catch(() => undefined);
+	const manifest = manifestIn(folder, text, FirstFormat);
 	const savedAt = Number.parseInt(basename(folder), 10);
 	const steps: FileStep[] = [];
 	const lost = new Set<string>();

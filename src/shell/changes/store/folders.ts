@@ -1,9 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { COPY_TEXT } from "../../../core/changes/copies/held-work.ts";
+import { OWNER_FILE, temporaryAround, temporaryName, unsavedName } from "../../../core/changes/store/names.ts";
+import { plain } from "../../../core/text.ts";
 import { attempt } from "../../attempt.ts";
 import { realPath } from "../../paths.ts";
 import { agentDirOf } from "../../pi/internals.ts";
@@ -17,98 +19,111 @@ export interface Folders {
 	readonly parentName?: string;
 	/** Where the first format kept its runs. */
 	readonly firstFormat: string;
-	/** Where a conversation that is not stored leaves its held work. */
+	/** Has a file for each conversation that is not saved and may hold work, with the path of its folder. */
+	readonly unsaved: string;
+	/** Where such a conversation leaves its held work. */
 	readonly unapplied: string;
 	/** This conversation's folder, made on demand. Throws if it cannot be. */
 	readonly own: () => string;
-	/** Removes the data of a conversation that is not stored, unless it still holds work. */
-	readonly dropTemporary: () => Promise<void>;
 }
-
-export const OWNER_FILE = "owner.json";
 
 export const namesIn = (folder: string): string[] => attempt(() => readdirSync(folder)) ?? [];
 
+export const textIn = (file: string): string => attempt(() => readFileSync(file, "utf8")) ?? "";
+
 export const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true }).catch(() => {});
 
-export const folderNameOf = (sessionFile: string): string =>
+export const hashOfPath = (path: string): string =>
 	createHash("sha256")
-		.update(realPath(resolve(sessionFile)))
+		.update(realPath(resolve(path)))
 		.digest("hex")
 		.slice(0, 20);
 
-/** This outlives /reload and /fork, which load the extension again but keep the session manager. */
-const TEMPORARY: unique symbol = Symbol.for("pi-orchestrator.temporary-folder");
-type WithTemporary = { [TEMPORARY]?: { readonly path: string; readonly onExit: () => void } };
-
-const UNSAVED = "unsaved";
+/** Makes a folder that only the user can read. pi's folder may lie in a repository, so git is told to pass it over. */
+export function makePrivate(folder: string, ignoredIn = dirname(folder)): void {
+	mkdirSync(folder, { recursive: true, mode: 0o700 });
+	writeFileSync(join(ignoredIn, ".gitignore"), "*\n");
+}
 
 /** One listener serves all conversations, since Node warns of more than ten. */
-const exitTasks: Set<() => void> = new Set();
+const exitTasks: Map<string, () => void> = new Map();
 
 function runExitTasks(): void {
-	for (const task of exitTasks) task();
+	for (const task of exitTasks.values()) attempt(task);
 }
 
-function atExit(task: () => void): void {
+export function atExit(name: string, task: () => void): void {
 	if (!process.listeners("exit").includes(runExitTasks)) process.once("exit", runExitTasks);
-	exitTasks.add(task);
+	exitTasks.set(name, task);
 }
 
-function holdsWork(temporary: string): boolean {
-	const checkpoints = join(temporary, "conversations", UNSAVED, "checkpoints");
-	return namesIn(checkpoints).some((name) => existsSync(join(checkpoints, name, "held")));
+export const sayLast = (text: string): unknown => writeSync(2, `${plain(text)}\n`);
+
+const holdsWork = (conversation: string): boolean =>
+	namesIn(join(conversation, "checkpoints")).some((name) =>
+		existsSync(join(conversation, "checkpoints", name, "held")),
+	);
+
+export const unsavedFileOf = ({ unsaved }: Folders, conversation: string): string =>
+	join(unsaved, hashOfPath(conversation));
+
+/** Forgets a conversation that is not saved and removes its temporary folder, unless it still holds work. */
+export async function dropUnsaved(folders: Folders): Promise<void> {
+	const folder = join(folders.conversations, folders.name);
+	if (holdsWork(folder)) return;
+	const temporary = temporaryAround(folder);
+	if (temporary) await remove(temporary);
+	await remove(unsavedFileOf(folders, folder));
+	exitTasks.delete(folder);
 }
 
-function temporaryOf(holder: WithTemporary): NonNullable<WithTemporary[typeof TEMPORARY]> {
-	const path = join(tmpdir(), `pi-orchestrator-${randomUUID()}`);
-	function onExit(): void {
-		if (holdsWork(path)) attempt(() => writeSync(2, `${COPY_TEXT.leftAsStored(path)}\n`));
-		else rmSync(path, { recursive: true, force: true });
-	}
-	holder[TEMPORARY] ??= { path, onExit };
+/** The folders as the conversation that has this one sees them. */
+export const foldersAt = (folders: Folders, conversation: string): Folders => ({
+	...folders,
+	conversations: dirname(conversation),
+	name: basename(conversation),
+	own: () => conversation,
+});
+
+/** This outlives /reload and /fork, which load the extension again but keep the session manager. */
+const TEMPORARY: unique symbol = Symbol.for("pi-orchestrator.temporary-path");
+
+function temporaryOf(holder: object & { [TEMPORARY]?: string }): string {
+	holder[TEMPORARY] ??= join(tmpdir(), temporaryName(randomUUID()));
 	return holder[TEMPORARY];
 }
 
 export function foldersOf(parent: Parent, undoDir: string | undefined): Folders {
 	const { sessionManager, sessionFile, sessionId } = parent.session;
-	const holder = sessionManager as WithTemporary;
-	const temporary = sessionFile || undoDir ? undefined : temporaryOf(holder);
+	const isTemporary = !sessionFile && !undoDir;
 	const lasting = resolve(undoDir ?? join(agentDirOf(parent), "orchestrator"));
-	const base = realPath(resolve(temporary?.path ?? lasting));
+	const base = realPath(isTemporary ? resolve(temporaryOf(sessionManager)) : lasting);
 	const conversations = join(base, "conversations");
-	const unsavedName = temporary ? UNSAVED : `${UNSAVED}-${sessionId}`;
-	const name = sessionFile ? folderNameOf(sessionFile) : unsavedName;
+	const name = sessionFile ? hashOfPath(sessionFile) : unsavedName(sessionId, isTemporary);
+	const folder = join(conversations, name);
 	const forkedFrom = sessionManager.getHeader()?.parentSession;
 
 	function own(): string {
-		const folder = join(conversations, name);
 		if (existsSync(join(folder, OWNER_FILE))) return folder;
-		mkdirSync(folder, { recursive: true, mode: 0o700 });
-		// pi's folder may lie in a repository.
-		writeFileSync(join(conversations, ".gitignore"), "*\n");
+		makePrivate(folder);
 		const owner = { sessionFile: sessionFile && resolve(sessionFile), sessionId, pid: process.pid };
 		writeFileSync(join(folder, OWNER_FILE), JSON.stringify(owner));
 		// An SDK host may never say that the conversation has ended.
-		if (temporary) atExit(temporary.onExit);
+		if (isTemporary) atExit(folder, dropAtExit(base, folder));
 		return folder;
 	}
 
-	async function dropTemporary(): Promise<void> {
-		if (!temporary || holdsWork(temporary.path)) return;
-		await remove(temporary.path);
-		exitTasks.delete(temporary.onExit);
-	}
-
-	const firstFormat = undoDir ?? join(base, "undo");
-	const unapplied = join(lasting, "unapplied", `conversation-${randomUUID().slice(0, 8)}`);
 	return {
-		unapplied,
 		conversations,
 		name,
-		parentName: forkedFrom && folderNameOf(forkedFrom),
-		firstFormat,
+		parentName: forkedFrom && hashOfPath(forkedFrom),
+		firstFormat: undoDir ?? join(base, "undo"),
+		unsaved: join(lasting, "unsaved"),
+		unapplied: join(lasting, "unapplied"),
 		own,
-		dropTemporary,
 	};
 }
+
+/** It is made apart from `foldersOf`, so that it keeps no session alive. */
+const dropAtExit = (temporary: string, folder: string) => (): unknown =>
+	holdsWork(folder) ? sayLast(COPY_TEXT.leftAsStored(temporary)) : rmSync(temporary, { recursive: true, force: true });

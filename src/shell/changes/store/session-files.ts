@@ -1,31 +1,25 @@
-import { createReadStream, readFileSync, statSync } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import * as t from "io-ts/lib/index.js";
-import { stillHolds } from "../../../core/changes/copies/held-work.ts";
-import { storedIn } from "../../../core/pi/entries.ts";
-import type { Run } from "../../../core/runs/run.ts";
+import {
+	decoded,
+	linesHold,
+	mayRecord,
+	Owner,
+	type RunIdentity,
+	recordText,
+	SessionHeader,
+} from "../../../core/changes/store/formats.ts";
+import { OWNER_FILE, USED_BY_FILE } from "../../../core/changes/store/names.ts";
 import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
 import { realPath } from "../../paths.ts";
 import { agentDirOf } from "../../pi/internals.ts";
 import type { Parent } from "../../pi/parent.ts";
-import { type Folders, folderNameOf, namesIn, OWNER_FILE } from "./folders.ts";
+import { type Folders, hashOfPath, namesIn, textIn } from "./folders.ts";
 
-const Owner = t.intersection([t.type({ sessionId: t.string, pid: t.number }), t.partial({ sessionFile: t.string })]);
-const Header = t.intersection([t.type({ id: t.string }), t.partial({ parentSession: t.string })]);
-
-/** Names the session file that still uses a folder whose own is missing, so that no later start has to search again. */
-export const USED_BY_FILE = "used-by";
-/** Some disks store a file's time in steps of two seconds. */
-const FILE_TIME_SLACK_MS = 2000;
-
-export const textIn = (file: string): string => attempt(() => readFileSync(file, "utf8")) ?? "";
-
-export function ownerOf(conversation: string): t.TypeOf<typeof Owner> | undefined {
-	const owner: unknown = attempt(() => JSON.parse(textIn(join(conversation, OWNER_FILE))));
-	return Owner.is(owner) ? owner : undefined;
-}
+export const ownerOf = (conversation: string): Owner | undefined =>
+	decoded(textIn(join(conversation, OWNER_FILE)), Owner);
 
 export async function* linesOf(file: string): AsyncGenerator<string> {
 	const input = createReadStream(file);
@@ -36,23 +30,26 @@ export async function* linesOf(file: string): AsyncGenerator<string> {
 	}
 }
 
-export async function headerOf(file: string): Promise<t.TypeOf<typeof Header> | undefined> {
-	for await (const line of linesOf(file)) {
-		const header: unknown = attempt(() => JSON.parse(line));
-		return Header.is(header) ? header : undefined;
-	}
+export async function headerOf(file: string): Promise<SessionHeader | undefined> {
+	for await (const line of linesOf(file)) return decoded(line, SessionHeader);
 	return undefined;
 }
 
-/** The folders in which pi keeps session files. */
-export function sessionDirsOf(parent: Parent): string[] {
+/** The folders in which pi keeps session files, and those in which a conversation of ours has had one. */
+export async function sessionDirsOf(parent: Parent, { conversations }: Folders): Promise<Set<string>> {
 	const sessions = join(agentDirOf(parent), "sessions");
-	return [parent.session.sessionManager.getSessionDir(), ...namesIn(sessions).map((name) => join(sessions, name))];
+	const ofProjects = namesIn(sessions).map((name) => join(sessions, name));
+	const folders = new Set([parent.session.sessionManager.getSessionDir(), ...ofProjects]);
+	await inSlices(namesIn(conversations), (name) => {
+		const users = [ownerOf(join(conversations, name))?.sessionFile, textIn(join(conversations, name, USED_BY_FILE))];
+		for (const file of users) if (file) folders.add(dirname(file));
+	});
+	return folders;
 }
 
 export const sessionFilesIn = (folders: Iterable<string>): string[] =>
 	[...folders].flatMap((folder) =>
-		namesIn(folder).flatMap((name) => (name.endsWith(".jsonl") ? join(folder, name) : [])),
+		namesIn(folder).flatMap((name) => (name.endsWith(".jsonl") ? resolve(folder, name) : [])),
 	);
 
 /** The folder names of the conversations that this one was forked from, the nearest first. */
@@ -63,31 +60,26 @@ export async function forkedFrom({ session }: Parent): Promise<string[]> {
 		files.add(file);
 		file = (await headerOf(file).catch(() => undefined))?.parentSession;
 	}
-	return [...files].map(folderNameOf);
+	return [...files].map(hashOfPath);
 }
 
-async function holds(file: string, run: Run): Promise<boolean> {
-	const records: unknown[] = [];
-	for await (const line of linesOf(file))
-		if (line.includes(`"startedAt":${run.startedAt}`)) records.push(attempt(() => storedIn([JSON.parse(line)]))?.[0]);
-	return stillHolds(records, run);
+async function holds(file: string, run: RunIdentity): Promise<boolean> {
+	const lines: string[] = [];
+	for await (const line of linesOf(file)) if (line.includes(recordText(run))) lines.push(line);
+	return linesHold(lines, run);
 }
 
-/** Whether another conversation, such as a fork, holds a run's work. One that cannot be read may do so. */
-export async function isHeldElsewhere(parent: Parent, { conversations }: Folders, run: Run): Promise<boolean> {
-	const { sessionFile } = parent.session;
-	if (!sessionFile) return false;
-	const folders = new Set(sessionDirsOf(parent));
-	await inSlices(namesIn(conversations), (name) => {
-		const users = [ownerOf(join(conversations, name))?.sessionFile, textIn(join(conversations, name, USED_BY_FILE))];
-		for (const file of users) if (file) folders.add(dirname(file));
-	});
-	const own = realPath(resolve(sessionFile));
-	let isHeld = false;
+/** A session file in these folders that holds a run's work, but for `except`. One that cannot be read may do so. */
+export async function holderIn(
+	folders: Iterable<string>,
+	run: RunIdentity,
+	except?: string,
+): Promise<string | undefined> {
+	const passedOver = except && realPath(resolve(except));
+	let holder: string | undefined;
 	await inSlices(sessionFilesIn(folders), async (file) => {
-		const writtenAt = attempt(() => statSync(file).mtimeMs) ?? 0;
-		if (writtenAt + FILE_TIME_SLACK_MS < (run.startedAt ?? 0) || realPath(resolve(file)) === own) return;
-		isHeld ||= await holds(file, run).catch(() => true);
+		if (holder || !mayRecord(attempt(() => statSync(file).mtimeMs) ?? 0, run) || realPath(file) === passedOver) return;
+		if (await holds(file, run).catch(() => true)) holder = file;
 	});
-	return isHeld;
+	return holder;
 }

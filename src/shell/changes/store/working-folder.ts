@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { WORKING_BYTES } from "../../../core/changes/store/retention.ts";
+import { EMPTY_POOL, type Pool, type PoolEvent, reducePool } from "../../../core/changes/copies/spares.ts";
+import { IN_USE_FILE, pidOf, WATCHER_PREFIX, workingName } from "../../../core/changes/store/names.ts";
+import { reduceWorkingUse, UNUSED, type WorkingEvent } from "../../../core/changes/store/working-use.ts";
 import { attempt } from "../../attempt.ts";
 import { cached } from "../../caches.ts";
+import { createStateStore, type Store } from "../../store.ts";
 import { type Blobs, createBlobs } from "../watch/blobs.ts";
 import { createWatcher, type Watcher, type WatcherNeeds } from "../watch/watcher.ts";
-import { type Folders, remove } from "./folders.ts";
+import { type Folders, namesIn, remove } from "./folders.ts";
 
 /** What one process keeps for its snapshots and private copies. Checkpoints do not depend on it. */
 export interface Working {
@@ -14,6 +17,7 @@ export interface Working {
 	readonly blobs: Blobs;
 	readonly watchers: ReadonlyMap<string, Watcher>;
 	readonly watcherOf: (root: string) => Watcher;
+	readonly pool: Pick<Store<Pool<Watcher>, PoolEvent<Watcher>, never>, "state" | "dispatch">;
 	/** What a new watcher needs, with a folder of its own. */
 	readonly watcherNeeds: () => WatcherNeeds;
 }
@@ -28,13 +32,14 @@ export interface WorkingFolder {
 
 export type Surroundings = Pick<WatcherNeeds, "isPiFile" | "userRanSince">;
 
-/** Holds the folder that pi ran in. */
-export const IN_USE_FILE = "in-use";
-export const WATCHER_PREFIX = "watch-";
 export const blobsIn = (folder: string): Blobs => createBlobs(join(folder, "blobs"));
 
-/** The process that a working folder of this name belongs to. */
-export const pidOf = (name: string): number | undefined => Number(/^working-(\d+)-/.exec(name)?.[1]) || undefined;
+/** The working folders in a conversation's folder, each with the process that it belongs to. */
+export const workingFoldersIn = (conversation: string): { folder: string; pid: number }[] =>
+	namesIn(conversation).flatMap((name) => {
+		const pid = pidOf(name);
+		return pid ? { folder: join(conversation, name), pid } : [];
+	});
 
 export function isAlive(pid: number): boolean {
 	try {
@@ -54,40 +59,39 @@ function createWorking(folder: string, surroundings: Surroundings): Working {
 		folder: join(folder, `${WATCHER_PREFIX}${++made}`),
 	});
 	const watcherOf = (root: string): Watcher => cached(watchers, root, () => createWatcher(watcherNeeds(), { root }));
-	return { folder, blobs, watchers, watcherOf, watcherNeeds };
+	const pool = createStateStore<Pool<Watcher>, PoolEvent<Watcher>>(EMPTY_POOL, reducePool);
+	return { folder, blobs, pool, watchers, watcherOf, watcherNeeds };
 }
 
 export function createWorkingFolder(folders: Folders, surroundings: Surroundings, home: () => string): WorkingFolder {
-	let current: Working | undefined;
-	let users = 0;
+	const { state, dispatch } = createStateStore(UNUSED, reduceWorkingUse);
+	const made = new Map<string, Working>();
 
-	async function drop(): Promise<void> {
-		const folder = users === 0 ? current?.folder : undefined;
-		if (!folder) return;
-		current = undefined;
+	async function send(event: WorkingEvent): Promise<void> {
+		const { folder } = state();
+		dispatch(event);
+		if (!folder || state().folder) return;
+		made.delete(folder);
 		await remove(folder);
 	}
 
 	function use(): ReturnType<WorkingFolder["use"]> {
-		const name = `working-${process.pid}-${randomUUID().slice(0, 8)}`;
-		current ??= createWorking(join(folders.conversations, folders.name, name), surroundings);
-		const working = current;
-		const mark = join(working.folder, IN_USE_FILE);
-		users += 1;
+		const folder = state().folder ?? join(folders.conversations, folders.name, workingName(process.pid, randomUUID()));
+		const working = cached(made, folder, () => createWorking(folder, surroundings));
+		dispatch({ type: "used", folder });
 		// A disk that refuses is reported with the changes that could not be saved.
 		attempt(() => {
 			folders.own();
-			mkdirSync(working.folder, { recursive: true, mode: 0o700 });
-			writeFileSync(mark, home());
+			mkdirSync(folder, { recursive: true, mode: 0o700 });
+			writeFileSync(join(folder, IN_USE_FILE), home());
 		});
 		function release(): void {
-			users -= 1;
-			if (users === 0) attempt(() => rmSync(mark));
+			if (state().users === 1) attempt(() => rmSync(join(folder, IN_USE_FILE)));
 			const hasFailed = [...working.watchers.values()].some((watcher) => watcher.state().hasFailed);
-			if (hasFailed || working.blobs.bytesWritten() > WORKING_BYTES) drop();
+			send({ type: "released", hasFailed, bytes: working.blobs.bytesWritten() });
 		}
 		return { working, release };
 	}
 
-	return { use, current: () => current, drop };
+	return { use, current: () => made.get(state().folder ?? ""), drop: () => send({ type: "ended" }) };
 }

@@ -7,10 +7,12 @@ import {
 	copyFacts,
 	hasConflictMarkers,
 	heldBefore,
+	heldKeys,
 	heldReport,
 	mayLeaveProcess,
 	mergedSteps,
 	notHeldReason,
+	patchesNotice,
 	splitWork,
 	stillHolds,
 	withFate,
@@ -19,7 +21,7 @@ import { changeLines } from "../../../../src/core/changes/receipt-lines.ts";
 import { goneReason } from "../../../../src/core/changes/store/retention.ts";
 import { NO_CHANGES } from "../../../../src/core/changes/summary.ts";
 import { toRecord } from "../../../../src/core/runs/records.ts";
-import { ended, ignored, nameOf, step } from "../builders.ts";
+import { ended, ignored, nameOf, RECORDED, step } from "../builders.ts";
 
 const DEPENDENCIES =
 	"node_modules .yarn bower_components jspm_packages .venv venv env __pypackages__ vendor .bundle Pods deps";
@@ -156,6 +158,14 @@ test.each([
 		"Run 1's work conflicts with the project, so none of it was applied: a is busy; b is busy. It is still held. Continue the run and ask it to resolve the conflict markers that its copy will show.",
 	],
 	[COPY_TEXT.discardQuestion(RUN).join(" "), "Discard run 1's held work? It cannot be brought back."],
+	[
+		COPY_TEXT.leftAsStored("/t"),
+		"This conversation is not saved, and its held work could not be left as patches. Its files are in /t",
+	],
+	[
+		COPY_TEXT.storedAfterCrash("/t"),
+		"A conversation was not saved and was cut off, and its held work could not be left as patches. Its files are in /t",
+	],
 	[COPY_TEXT.discarded(RUN), "Run 1's work is discarded."],
 	[COPY_TEXT.userDiscarded(RUN), "The user discarded run 1's held work. It never reached the project."],
 ])("a sentence has its facts: %s", (text, expected) => expect(text).toBe(expected));
@@ -180,22 +190,7 @@ test("a run's commits are saved under its id and time, and the receipt says wher
 });
 
 describe("another conversation", () => {
-	const none = { items: [], total: 0 };
-	const run = {
-		...ended("1"),
-		agent: "worker",
-		task: "",
-		answer: "",
-		background: false,
-		toolCalls: 0,
-		tokens: 0,
-		cost: 0,
-		limits: { maxTurns: 1, maxCostUsd: null, stallTimeoutMs: 1 },
-		commands: none,
-		blocked: none,
-		checks: 0,
-		checkPassed: false,
-	};
+	const run = RECORDED;
 	const record = (fate, more) => toRecord({ ...run, changes: fate && { ...NO_CHANGES, copy: { fate } }, ...more });
 	test.each([
 		["holds work that its latest record holds", [record("discarded"), record("held")], true],
@@ -213,6 +208,26 @@ test("held work that is gone is not said to have been pruned", () => {
 	expect(goneReason("run-1-5")).toMatch(/^the saved files are gone/);
 });
 
-test("the notice of held work that was left as patches has each file on a line of its own", () => {
-	expect(COPY_TEXT.leftAsPatches(["/a", "/b"]).split("\n").slice(1)).toEqual(["  /a", "  /b"]);
+test.each([
+	[false, "This conversation is not saved"],
+	[true, "A conversation in /p was not saved and was cut off"],
+])("the notice of held work that was left as patches has each file on a line of its own (%#)", (wasCutOff, cause) => {
+	const saved = [
+		{ project: "/p", files: ["/a", "/b"] },
+		{ project: "/p", files: ["/c"] },
+	];
+	expect(patchesNotice(saved, wasCutOff).split("\n")).toEqual([
+		`${cause}, so its held work is left in these files. git apply takes a patch, in the project's top folder.`,
+		"  /a",
+		"  /b",
+		"  /c",
+	]);
 });
+
+test.each([
+	[ended("1", { copy: { key: "k" } }), ["k"]],
+	[ended("1", { copy: {} }), []],
+	[ended("1", {}), []],
+	[ended("1"), []],
+	[undefined, []],
+])("the held work of %j is stored under %j", (run, keys) => expect(heldKeys(run)).toEqual(keys));

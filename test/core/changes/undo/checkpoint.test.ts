@@ -2,18 +2,20 @@ import { describe, expect, test } from "vitest";
 import {
 	checkpointName,
 	checkpointNameIn,
-	FirstFormat,
-	firstFormatFolder,
-	firstFormatName,
 	hashesOf,
-	isFirstFormatKey,
-	migratedStep,
 	StoredCheckpoint,
 	stepsIn,
 	undoName,
 	undosLatestFirst,
 	withoutCopies,
 } from "../../../../src/core/changes/store/checkpoint.ts";
+import {
+	FirstFormat,
+	firstFormatFolder,
+	firstFormatName,
+	isFirstFormatKey,
+	migratedStep,
+} from "../../../../src/core/changes/store/first-format.ts";
 import { NO_CHANGES } from "../../../../src/core/changes/summary.ts";
 import {
 	lacksItsChanges,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { combined, undoing } from "../../../../src/core/changes/undo/combined.ts";
+import { combined, redoing, undoing } from "../../../../src/core/changes/undo/combined.ts";
 import { step } from "../builders.ts";
 
 const [early, late] = [step("a", "1", "2", { at: 1 }), step("b", "1", "2", { at: 2 })];
@@ -29,3 +29,6 @@ test("an undo takes the steps back, from the start of the earliest run", () => {
 	expect(undoing(done, [{ startedAt: 4 }, {}], undefined)).toEqual({ steps: [b, a], since: 4 });
 	expect(undoing(done, [{ startedAt: 6 }], new Set(["/p/a"]))).toEqual({ steps: [a], since: 5 });
 });
+
+test("a redo takes an undo's steps back", () =>
+	expect(redoing({ steps: [early], since: 5 })).toEqual({ steps: [step("a", "2", "1", { at: 1 })], since: 5 }));

@@ -104,6 +104,7 @@ test.each([
 	[UNDO_TEXT.nothingYet(runs[0]), "Run 1 has changed nothing so far."],
 	[UNDO_TEXT.damaged("/x"), "/x is damaged, or from a later release."],
 	[UNDO_TEXT.failed("undo", "why"), "Could not undo: why"],
+	[UNDO_TEXT.failed("diff", "why"), "Could not show the changes: why"],
 	[UNDO_TEXT.needless("run 1"), "The files are already as they were before run 1."],
 	[UNDO_TEXT.heldHeading(runs[0]), "Held by run 1, and not in the project:"],
 ])("a sentence has its facts: %s", (text, expected) => expect(text).toBe(expected));

@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { landingOf, NO_CALLS, placeOf, reduceCalls } from "../../../src/core/changes/workspace.ts";
+import { ended, nameOf, step } from "./builders.ts";
+
+test("a landing names the files that were changed", () =>
+	expect(landingOf([step("a", "1", "2")], [], nameOf)).toEqual({ changed: ["a"] }));
+
+test("a landing names the files that kept it from being merged", () =>
+	expect(landingOf([], ["/p/b"], nameOf)).toEqual({ changed: [], conflicts: ["b"] }));
+
+const find = (id) => [ended("1", { held: true }), ended("2", {})].find((run) => run.id === id);
+test.each([
+	["a run in the project may rely on what the run that it continues has read", { continues: "2" }, false, "2"],
+	["a run in a copy may not", { continues: "2", isolate: "merge" }, true, undefined],
+	["a run that continues held work is in a copy", { continues: "1" }, true, undefined],
+])("%s", (_, run, isIsolated, continues) => expect(placeOf(run, find)).toEqual({ isIsolated, continues }));
+
+const called = (asked) => ({ type: "called", asked });
+
+test("a workspace remembers what its calls asked for", () =>
+	expect([called("a"), called("b")].reduce(reduceCalls, NO_CALLS)).toEqual({ asked: ["a", "b"], isClosed: false }));
+
+test("it still does once it is closed", () =>
+	expect([called("a"), { type: "closed" }].reduce(reduceCalls, NO_CALLS)).toEqual({ asked: ["a"], isClosed: true }));
