@@ -1,4 +1,13 @@
-import { lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import {
+	accessSync,
+	constants,
+	existsSync,
+	lstatSync,
+	readFileSync,
+	readlinkSync,
+	realpathSync,
+	statSync,
+} from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { withOtherCase } from "../core/changes/real-paths.ts";
 import { attempt } from "./attempt.ts";
@@ -17,6 +26,16 @@ export function realPath(path: string, linksLeft = 40): string {
 	const folder = realPath(dirname(path), linksLeft);
 	const target = linksLeft > 0 && attempt(() => readlinkSync(path));
 	return target ? realPath(resolve(folder, target), linksLeft - 1) : join(folder, basename(path));
+}
+
+/** Whether files could be put in a folder, which may be yet to be made. */
+export function canBeWrittenIn(folder: string): boolean {
+	if (!existsSync(folder)) return dirname(folder) !== folder && canBeWrittenIn(dirname(folder));
+	const isWritable = (): boolean => {
+		accessSync(folder, constants.W_OK);
+		return statSync(folder).isDirectory();
+	};
+	return attempt(isWritable) ?? false;
 }
 
 /** Whether the way to a file leads through a link. */

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { heldReport } from "../../core/changes/copies/held-work.ts";
@@ -56,8 +56,10 @@ export interface ChangesService {
 	readonly applyForModel: (run: Run) => Promise<Applied>;
 	/** Lines for the doctor. */
 	readonly report: () => Promise<string[]>;
-	/** A private folder that is deleted with the conversation. It is made on demand. */
-	readonly conversationFolder: () => string;
+	/** A private folder that is deleted with the conversation. It need not exist yet. */
+	readonly conversationFolder: string;
+	/** Throws if it cannot be made. */
+	readonly makeConversationFolder: () => void;
 }
 
 /** Housekeeping waits this long, so that it takes nothing from pi's start. */
@@ -149,6 +151,8 @@ export function createChanges(parent: Parent, runs: RunsStore, gate: GateService
 	}
 
 	async function open(run: Run): Promise<Workspace> {
+		// By this folder a later start finds the run's transcript, once the conversation has been deleted.
+		attempt(folders.own);
 		const workspace = await workspaceOf(run);
 		const calls = createStateStore(NO_CALLS, reduceCalls);
 		workspaces.add(workspace);
@@ -190,6 +194,7 @@ export function createChanges(parent: Parent, runs: RunsStore, gate: GateService
 			const held = (await checkpoints.sizes()).filter((stored) => stored.held);
 			return heldReport(runs.state().ended, held, formatSize);
 		},
-		conversationFolder: folders.own,
+		conversationFolder: join(folders.conversations, folders.name),
+		makeConversationFolder: folders.own,
 	};
 }

@@ -17,7 +17,7 @@ import { createDelegator } from "../delegate/delegator.ts";
 import type { Harness } from "../delegate/harness.ts";
 import { systemClock } from "../delegate/harness.ts";
 import type { OrchestratorRequests } from "../handoff/orchestrator-requests.ts";
-import { asOnDisk, expandPath } from "../paths.ts";
+import { asOnDisk, canBeWrittenIn, expandPath } from "../paths.ts";
 import { keepUnseen } from "../pi/handoff/unseen-entries.ts";
 import { isFree } from "../pi/internals.ts";
 import type { Parent } from "../pi/parent.ts";
@@ -73,11 +73,12 @@ function piHarness(
 		conversation: () => ({
 			...conversationIn(requests.latest(), session.messages, textForModel),
 			toolNames: namesOf(gate.situation().tools.filter(({ builtin, name }) => !builtin && name !== DELEGATE)),
-			folder: attempt(changes.conversationFolder),
+			folder: canBeWrittenIn(changes.conversationFolder) ? changes.conversationFolder : undefined,
 		}),
 		context: () => session.messages.map((message) => ("content" in message ? textOf(message.content) : "")),
 		keep({ name, content, encoding }) {
-			const file = join(changes.conversationFolder(), name);
+			changes.makeConversationFolder();
+			const file = join(changes.conversationFolder, name);
 			// Every brief of a wide call brings the same files.
 			if (kept.get(file) !== content || !existsSync(file)) overwrite(file, Buffer.from(content, encoding));
 			kept.set(file, content);

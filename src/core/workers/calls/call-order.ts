@@ -19,7 +19,7 @@ export interface OpenCall {
 }
 
 /** A run's open calls, in the order in which they were announced. */
-export interface Calls {
+export interface OpenCalls {
 	readonly open: readonly OpenCall[];
 	readonly announced: number;
 }
@@ -38,7 +38,7 @@ export type CallEvent =
 	| { readonly type: "judged"; readonly id: string }
 	| { readonly type: "executing" | "admitted" | "returned" | "ended"; readonly number: number };
 
-export const NO_CALLS: Calls = { open: [], announced: 0 };
+export const NO_OPEN_CALLS: OpenCalls = { open: [], announced: 0 };
 
 const hasBegun = ({ stage }: OpenCall): boolean => stage === "executing" || stage === "returned";
 
@@ -68,8 +68,8 @@ export function callsToAwait(open: readonly OpenCall[], next: OpenCall): OpenCal
 /** The id under which a call is reported. A check has the same one in every round. */
 export const reportedId = (id: string, parent: string | undefined): string => (parent === VERIFY_CALL ? parent : id);
 
-export function reduceCalls(calls: Calls, event: CallEvent): Calls {
-	const changing = (number: number | undefined, change: Partial<OpenCall>): Calls => ({
+export function reduceOpenCalls(calls: OpenCalls, event: CallEvent): OpenCalls {
+	const changing = (number: number | undefined, change: Partial<OpenCall>): OpenCalls => ({
 		...calls,
 		open: calls.open.map((call) => (call.number === number ? { ...call, ...change } : call)),
 	});

@@ -1,6 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { createInterface } from "node:readline";
 import {
 	decoded,
 	linesHold,
@@ -13,6 +12,7 @@ import {
 import { OWNER_FILE, USED_BY_FILE } from "../../../core/changes/store/names.ts";
 import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
+import { jsonLines } from "../../json-lines.ts";
 import { realPath } from "../../paths.ts";
 import { agentDirOf } from "../../pi/internals.ts";
 import type { Parent } from "../../pi/parent.ts";
@@ -21,14 +21,7 @@ import { type Folders, hashOfPath, namesIn, textIn } from "./folders.ts";
 export const ownerOf = (conversation: string): Owner | undefined =>
 	decoded(textIn(join(conversation, OWNER_FILE)), Owner);
 
-export async function* linesOf(file: string): AsyncGenerator<string> {
-	const input = createReadStream(file);
-	try {
-		yield* createInterface({ input });
-	} finally {
-		input.destroy();
-	}
-}
+export const linesOf = (file: string): AsyncGenerator<string> => jsonLines(createReadStream(file));
 
 export async function headerOf(file: string): Promise<SessionHeader | undefined> {
 	for await (const line of linesOf(file)) return decoded(line, SessionHeader);

@@ -17,8 +17,8 @@ import type { OpenCall } from "../../../core/workers/calls/call-order.ts";
 import {
 	callsToAwait,
 	endingCall,
-	NO_CALLS,
-	reduceCalls,
+	NO_OPEN_CALLS,
+	reduceOpenCalls,
 	reportedId,
 	startingCall,
 } from "../../../core/workers/calls/call-order.ts";
@@ -51,7 +51,7 @@ export interface CallPath {
 
 export function createCallPath(scope: RunScope): CallPath {
 	const { job, workspace, places, gate } = scope;
-	const { state, dispatch } = createStateStore(NO_CALLS, reduceCalls);
+	const { state, dispatch } = createStateStore(NO_OPEN_CALLS, reduceOpenCalls);
 	const running = new Map<number, Running>();
 	const toolNamed = (name: string): Tool | undefined => scope.granted().find((tool) => tool.name === name);
 	// A check that runs have in common judges the project that they were merged into.

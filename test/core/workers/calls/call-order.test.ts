@@ -4,8 +4,8 @@ import {
 	callsToAwait,
 	endingCall,
 	isRead,
-	NO_CALLS,
-	reduceCalls,
+	NO_OPEN_CALLS,
+	reduceOpenCalls,
 	reportedId,
 	startingCall,
 } from "../../../../src/core/workers/calls/call-order.ts";
@@ -57,7 +57,7 @@ test("a tool's own call waits for nothing", () => {
 });
 
 const announced = (id, more) => ({ type: "announced", id, name: "read", args: { path: "a" }, ...more });
-const openAfter = (...events) => events.reduce(reduceCalls, NO_CALLS).open;
+const openAfter = (...events) => events.reduce(reduceOpenCalls, NO_OPEN_CALLS).open;
 const stagesAfter = (...events) => openAfter(...events).map(({ stage }) => stage);
 
 test("an announced call is open, and has not run", () => {
