@@ -63,6 +63,9 @@ export const stampOf = ({
 	ctimeNs,
 }: Readonly<Record<"ino" | "size" | "mtimeNs" | "ctimeNs", bigint>>): string => `${ino}:${size}:${mtimeNs}:${ctimeNs}`;
 
+/** Whether a file with this stamp is sure to be as it was `last` seen. */
+export const isAsSeen = (last: Version | undefined, stamp: string): boolean => last?.stamp === stamp && !last.recent;
+
 /** Whether a write now could leave a file's stamp as it is. A disk that stores whole seconds may tick only every two. */
 export function isRecent(changedAtNs: bigint, now: number): boolean {
 	const tickMs = changedAtNs % 1_000_000_000n === 0n ? 2000 : 20;

@@ -25,6 +25,10 @@ export interface Account {
 	readonly header: RunHeader;
 	readonly steps: readonly FileStep[];
 	readonly ranCommands: boolean;
+	/** Why it may have changed more than was seen. */
+	readonly caveats?: readonly string[];
+	/** Files that its calls wrote on some other machine. */
+	readonly elsewhere?: readonly string[];
 	/** The repository before the first and after the last of its commands that moved something. */
 	readonly refs?: { readonly from: Refs; readonly to: Refs };
 }
@@ -70,6 +74,7 @@ export type AttributionEvent =
 			readonly passedOver: readonly string[];
 			readonly steps: readonly FileStep[];
 	  }
+	| { readonly type: "noted"; readonly run: string; readonly caveat: string; readonly elsewhere?: string }
 	| { readonly type: "closed"; readonly run: string };
 
 export const NOTHING_KNOWN: Attribution = { known: new Map(), commands: [], edits: [], accounts: new Map() };
@@ -143,6 +148,10 @@ function endEdit(state: Attribution, event: AttributionEvent & { type: "editEnde
 	return withAccount(next, run, (account) => ({ ...account, steps: [...account.steps, ...steps] }));
 }
 
+const including = (items: readonly string[] | undefined, item: string | undefined): string[] => [
+	...new Set([...(items ?? []), ...(item === undefined ? [] : [item])]),
+];
+
 /** Replaying the same events after a crash gives the same state. */
 export function reduceAttribution(state: Attribution, event: AttributionEvent): Attribution {
 	switch (event.type) {
@@ -166,6 +175,12 @@ export function reduceAttribution(state: Attribution, event: AttributionEvent): 
 			const next = { ...state, known: learn(state.known, event.files), passedOver: event.passedOver };
 			return withAccount(next, event.run, (account) => ({ ...account, steps: event.steps }));
 		}
+		case "noted":
+			return withAccount(state, event.run, (account) => ({
+				...account,
+				caveats: including(account.caveats, event.caveat),
+				elsewhere: including(account.elsewhere, event.elsewhere),
+			}));
 		case "closed":
 			return {
 				...state,

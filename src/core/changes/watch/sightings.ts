@@ -1,6 +1,6 @@
 import { isWithinAny } from "../real-paths.ts";
 import { NAME_NOT_UTF8 } from "../summarize.ts";
-import { ABSENT, isAbsent, unsaved, type Version } from "../version.ts";
+import { ABSENT, isAbsent, isAsSeen, unsaved, type Version } from "../version.ts";
 import { hasRunWithCommands, type Sighting } from "./attribution.ts";
 import { chooseSaved, MAX_FILE_BYTES, type Room } from "./coverage.ts";
 import type { Listed, Listing } from "./listing.ts";
@@ -19,7 +19,7 @@ export const watchedPaths = ({ known }: Watching, { files }: Listing): Set<strin
 
 /** Whether a file may not be as it was `last` seen. */
 function isTouched(last: Version | undefined, { tracked, isUnchanged }: Listed, now: OnDisk | undefined): boolean {
-	if (now) return last?.stamp !== now.stamp || last.recent === true;
+	if (now) return !isAsSeen(last, now.stamp);
 	return last ? !isAbsent(last) : tracked === true && !isUnchanged;
 }
 

@@ -1,65 +1,49 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { FileStep } from "../../../core/changes/file-step.ts";
-import { containedName } from "../../../core/changes/real-paths.ts";
 import { isInIgnoredFolder, type LineCounts, type NameOf } from "../../../core/changes/summarize.ts";
+import { type Comparison, comparedFiles, diffArguments, lineCountsOf } from "../../../core/changes/undo/comparison.ts";
 import { comparisonRounds } from "../../../core/changes/undo/rounds.ts";
-import { hashOf, isAbsent } from "../../../core/changes/version.ts";
-import { parseLineCounts } from "../../../core/changes/watch/git-output.ts";
 import { inSlices } from "../../event-loop.ts";
 import { git, isOne } from "../git.ts";
 import { remove } from "../store/folders.ts";
 import { type Blobs, linkOrCopy } from "../watch/blobs.ts";
 import { put } from "./restore.ts";
 
-const PATCH = ["--no-prefix"];
-const COUNTS = ["--numstat", "-z"];
-
 /** Has git compare the sides of some steps, of which no two are of one file. */
-async function compareOnce(blobs: Blobs, steps: readonly FileStep[], nameOf: NameOf, flags: string[]): Promise<string> {
+async function compareOnce(blobs: Blobs, steps: readonly FileStep[], nameOf: NameOf, how: Comparison): Promise<string> {
 	const folder = blobs.temporaryPath();
+	const files = comparedFiles(steps, nameOf, how);
 	try {
-		for (const side of ["a", "b"]) mkdirSync(join(folder, side), { recursive: true });
-		await inSlices(steps, ({ path, before, after }) => {
-			for (const [side, version] of Object.entries({ a: before, b: after })) {
-				if (isAbsent(version)) continue;
-				const copy = join(folder, side, containedName(nameOf(path)));
-				mkdirSync(dirname(copy), { recursive: true });
-				// Only a patch shows modes, and a link is much cheaper than a copy.
-				if (flags === COUNTS) linkOrCopy(blobs.pathOf(version), copy);
-				else if (flags !== PATCH) put(blobs, copy, { ...version, mode: version.mode | 0o600 });
-				else put(blobs, copy, { id: `file:${hashOf(version)}`, mode: version.mode | 0o600 });
-			}
+		const folders = new Set(["a", "b", ...files.map(([name]) => dirname(name))]);
+		await inSlices(folders, (name) => mkdirSync(join(folder, name), { recursive: true }));
+		await inSlices(files, ([name, version]) => {
+			// Only a patch shows modes, and a link is much cheaper than a copy.
+			if (how === "counts") linkOrCopy(blobs.pathOf(version), join(folder, name));
+			else put(blobs, join(folder, name), version);
 		});
-		return await git(folder, ["diff", "--no-index", "--no-renames", ...flags, "a", "b"], { accepts: isOne });
+		return await git(folder, diffArguments(how), { accepts: isOne });
 	} finally {
 		remove(folder);
 	}
 }
 
-async function compare(blobs: Blobs, steps: readonly FileStep[], nameOf: NameOf, flags: string[]): Promise<string[]> {
-	const outputs: string[] = [];
-	for (const round of comparisonRounds(steps)) outputs.push(await compareOnce(blobs, round, nameOf, flags));
-	return outputs;
+async function compare(blobs: Blobs, steps: readonly FileStep[], nameOf: NameOf, how: Comparison): Promise<string> {
+	let output = "";
+	for (const round of comparisonRounds(steps)) output += await compareOnce(blobs, round, nameOf, how);
+	return output;
 }
 
-export const patchOf = async (blobs: Blobs, steps: readonly FileStep[], nameOf: NameOf): Promise<string> =>
-	(await compare(blobs, steps, nameOf, PATCH)).join("");
+export const patchOf = (blobs: Blobs, steps: readonly FileStep[], nameOf: NameOf): Promise<string> =>
+	compare(blobs, steps, nameOf, "patch");
 
 /** Writes a patch that `git apply` takes in `root`, with binary files and links. No two steps may be of one file. */
 export async function writePatch(blobs: Blobs, steps: readonly FileStep[], root: string, file: string): Promise<void> {
-	await compareOnce(blobs, steps, (path) => relative(root, path), [...PATCH, "--binary", `--output=${file}`]);
+	await compareOnce(blobs, steps, (path) => relative(root, path), { file });
 }
 
 /** Never rejects: without git there are no counts. */
 export async function countLines(blobs: Blobs, steps: readonly FileStep[], nameOf: NameOf): Promise<LineCounts> {
 	const counted = steps.filter((step) => !isInIgnoredFolder(step));
-	const outputs = await compare(blobs, counted, nameOf, COUNTS).catch(() => []);
-	const byName = parseLineCounts(outputs.join(""));
-	return new Map(
-		counted.flatMap(({ path }) => {
-			const lines = byName.get(containedName(nameOf(path)));
-			return lines ? [[path, lines] as const] : [];
-		}),
-	);
+	return lineCountsOf(counted, nameOf, await compare(blobs, counted, nameOf, "counts").catch(() => ""));
 }

@@ -74,11 +74,14 @@ export async function planNow(
 	steps: readonly FileStep[],
 	obstacleAt: (path: string) => string | undefined,
 	limit?: number,
+	earlier?: RestorePlan,
 ): Promise<RestorePlan> {
 	const current = new Map<string, Version | string>();
 	const paths = new Set(pathsOf(steps));
+	const saved = new Map(earlier?.writes.map(({ path, before }) => [path, before]));
 	await inSlices(paths, async (path) => {
-		if (!isBehindLink(path)) return current.set(path, obstacleAt(path) ?? (await blobs.save(path, limit)));
+		if (!isBehindLink(path))
+			return current.set(path, obstacleAt(path) ?? (await blobs.save(path, limit, saved.get(path))));
 		// A link that took a folder's place goes first, and then the file is simply missing.
 		const isReplaced = ancestorsOf(dirname(path)).some((folder) => paths.has(folder) && inspect(folder));
 		return current.set(path, isReplaced ? ABSENT : CAUSES.behindLink);
@@ -126,8 +129,9 @@ export function put(blobs: Blobs, path: string, version: Version): void {
 			chmodSync(temporary, version.mode);
 		}
 		renameSync(temporary, path);
-	} finally {
+	} catch (error) {
 		rmSync(temporary, { force: true });
+		throw error;
 	}
 }
 
@@ -152,7 +156,7 @@ export async function write(blobs: Blobs, planned: readonly Write[], { since, cw
 		const { path, before, after } = step;
 		try {
 			if (isBehindLink(path)) throw new Error(CAUSES.behindLink);
-			if (!isSame(await blobs.save(path, Infinity), before)) throw new Error(CAUSES.changed);
+			if (!isSame(await blobs.save(path, Infinity, before), before)) throw new Error(CAUSES.changed);
 			put(blobs, path, after);
 			writes.push(step);
 		} catch (error) {

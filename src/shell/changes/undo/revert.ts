@@ -31,12 +31,13 @@ export async function planFor(
 	{ claims, home }: Context,
 	{ blobs }: Working,
 	{ steps, foreign, since }: Loaded,
+	earlier?: RestorePlan,
 ): Promise<RestorePlan> {
 	const { holders } = claims.state();
 	const inUse = (path: string): string | undefined =>
 		holders.size > 0 && holders.has(fileKey(path)) ? CAUSES.inUse : undefined;
 	const isMoved = (path: string): boolean => attempt(() => wasMovedHere(timesOf(path, home()), since)) === true;
-	const { writes, left } = keepingMovedFiles(await planNow(blobs, steps, inUse), steps, isMoved);
+	const { writes, left } = keepingMovedFiles(await planNow(blobs, steps, inUse, undefined, earlier), steps, isMoved);
 	return { writes, left: [...left, ...foreign] };
 }
 
@@ -71,7 +72,7 @@ export function carryOut(
 	{ asked, first }: Carrying,
 ): Promise<RestorePlan> {
 	return context.writing(async () => {
-		const fresh = await planFor(context, working, loaded);
+		const fresh = await planFor(context, working, loaded, asked);
 		const plan = asked ? withinAsked(fresh, asked) : fresh;
 		await first?.(plan);
 		const scope = { since: loaded.since, cwd: context.home() };

@@ -17,7 +17,16 @@ import {
 import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { ABSENT, hashOf, isRecent, stampOf, unsaved, type Version } from "../../../core/changes/version.ts";
+import {
+	ABSENT,
+	hashOf,
+	isAsSeen,
+	isFile,
+	isRecent,
+	stampOf,
+	unsaved,
+	type Version,
+} from "../../../core/changes/version.ts";
 import { MAX_FILE_BYTES, MB } from "../../../core/changes/watch/coverage.ts";
 import { attempt } from "../../attempt.ts";
 import { ancestorsOf } from "../../paths.ts";
@@ -25,8 +34,8 @@ import { ancestorsOf } from "../../paths.ts";
 /** Copies of files, each named by the hash of its content. */
 export interface Blobs {
 	readonly pathOf: (version: Version) => string;
-	/** The file as it is now, saved unless it is over `limit` bytes or the disk refuses. Never rejects. */
-	readonly save: (path: string, limit?: number) => Promise<Version>;
+	/** The file as it is now, saved unless it is over `limit` bytes, is as `last` saved or the disk refuses. Never rejects. */
+	readonly save: (path: string, limit?: number, last?: Version) => Promise<Version>;
 	/** Returns the hash. */
 	readonly saveBytes: (bytes: Buffer) => string;
 	/** Takes in a stored copy. False if it is missing or damaged. */
@@ -107,7 +116,7 @@ export function createBlobs(folder: string): Blobs {
 		}
 	}
 
-	async function save(path: string, limit = MAX_FILE_BYTES): Promise<Version> {
+	async function save(path: string, limit = MAX_FILE_BYTES, last?: Version): Promise<Version> {
 		const stats = inspect(path);
 		if (!stats) return ABSENT;
 		const stamp = stampOf(stats);
@@ -117,6 +126,7 @@ export function createBlobs(folder: string): Blobs {
 		if (size > limit) return notSaved;
 		try {
 			if (stats.isSymbolicLink()) return { id: `link:${saveBytes(readlinkSync(path, "buffer"))}`, mode, stamp };
+			if (last && isFile(last) && isAsSeen(last, stamp)) return { ...last, folderModes: folderModesOf(path) };
 			const recent = isRecent(stats.ctimeNs, Date.now()) || undefined;
 			const hash = size <= MB ? saveBytes(readFileSync(path)) : await saveLarge(path, size);
 			return { id: `file:${hash}`, mode, stamp, recent, folderModes: folderModesOf(path) };

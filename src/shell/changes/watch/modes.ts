@@ -63,6 +63,7 @@ export function createModes(file: string, state: () => Watching): Modes {
 			}
 			read(path);
 		}
+		if (rest === paths) rest = undefined;
 		store();
 	}
 

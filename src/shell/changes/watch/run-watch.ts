@@ -38,9 +38,7 @@ export function watchRun(
 	const { working, release } = workingFolder.use();
 	const watcher = working.watcherOf(root);
 	const run = header.id;
-	const caveats = new Set<string>();
-	const elsewhere = new Set<string>();
-	const note = (caveat: string): unknown => caveats.add(caveat);
+	const note = (caveat: string): void => watcher.send({ type: "noted", run, caveat });
 	watcher.send({ type: "opened", header });
 
 	async function startCommand(text: string): Promise<() => Promise<void>> {
@@ -59,7 +57,8 @@ export function watchRun(
 
 	async function observed(): Promise<Observed> {
 		if (needsLastSnapshot(watcher.state(), run, inCopy, Date.now())) (await watcher.snapshot()).forEach(note);
-		return { header, watcher, caveats: [...caveats], elsewhere: [...elsewhere] };
+		const { caveats = [], elsewhere = [] } = accountOf(watcher, header);
+		return { header, watcher, caveats, elsewhere };
 	}
 
 	return {
@@ -67,10 +66,7 @@ export function watchRun(
 		watcher,
 		startCommand,
 		note,
-		wroteElsewhere(path) {
-			elsewhere.add(path);
-			note(CAVEATS.elsewhere);
-		},
+		wroteElsewhere: (path) => watcher.send({ type: "noted", run, caveat: CAVEATS.elsewhere, elsewhere: path }),
 		observed,
 		close() {
 			watcher.send({ type: "closed", run });

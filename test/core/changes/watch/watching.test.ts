@@ -38,6 +38,16 @@ describe("a watcher", () => {
 	])("knows the highest number of a call (%#)", (events, call) =>
 		expect(watchingOf(PLAIN, events).lastCall).toBe(call),
 	);
+	test("notes each of a run's caveats, and each file that it wrote elsewhere, once", () => {
+		const notes = [["a"], ["b", "/p/x"], ["a", "/p/x"], ["a"]].map(([caveat, elsewhere]) => ({
+			type: "noted",
+			run: "1",
+			caveat,
+			elsewhere,
+		}));
+		const account = watchingOf(PLAIN, [opened, ...notes]).accounts.get("1");
+		expect(account).toMatchObject({ caveats: ["a", "b"], elsewhere: ["/p/x"] });
+	});
 	test("remembers why git failed", () => {
 		const state = watchingOf(LARGE, [{ type: "gitFailed", failure: "slow" }]);
 		expect(state).toMatchObject({ hasFailed: true, failure: "slow" });
