@@ -78,3 +78,10 @@ test("a failed save is reported, and the toggle holds", () => {
 		effects: [warning("Not saved, so this holds only until pi exits: EROFS")],
 	});
 });
+
+test("a tool that cannot be switched gives the reason and changes nothing", () => {
+	expect(reduceEngagement(situation(), { type: "toolSwitched", name: "delegate" })).toEqual({
+		state: situation(),
+		effects: [{ type: "notify", level: "warning", text: "delegate is always kept." }],
+	});
+});

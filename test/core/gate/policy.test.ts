@@ -101,3 +101,7 @@ test("a disabled agent is not described", () => {
 test("the fixed rules hold no builtin's name", () => {
 	expect(RULES.split(/\W+/).filter((word) => PI_HOST.builtins.includes(word))).toEqual([]);
 });
+
+test("an extension's shell counts towards what an agent can do", () => {
+	expect(describeFleet([agent("a")], config(), [extension("bash")])).toBe("Agents:\n- a (runs commands): The a.");
+});

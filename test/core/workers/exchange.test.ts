@@ -55,3 +55,7 @@ test("only a turn with calls counts as one", () => {
 	expect(after({ type: "turnEnded", hadCalls: true }).effects).toEqual([{ type: "turned" }]);
 	expect(after({ type: "turnEnded", hadCalls: false }).effects).toEqual([]);
 });
+
+test("a steer leaves the latest results as they were", () => {
+	expect(after(returned("a"), TOLD).state).toEqual({ ...NO_EXCHANGE, results: [returned("a").result] });
+});

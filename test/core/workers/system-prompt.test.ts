@@ -21,3 +21,10 @@ test("of a replaced prompt, a worker gets what was added and never the policy", 
 test("a worker is told where pi's docs are", () => {
 	expect(docsSection("/opt/pi")).toContain("/opt/pi");
 });
+
+test.each(["rules", "skills", "docs", "codemode", "mcp_servers"])(
+	"a replaced prompt's %s are not passed on",
+	(name) => {
+		expect(additionsIn(`<${name}>\nStale.\n</${name}>\nUse tabs.`, [])).toBe("Use tabs.");
+	},
+);

@@ -231,3 +231,8 @@ test("a command in the project's own folder runs as it is", () => {
 	const call = { input: { command: "ls" }, cwd: "/app" };
 	expect(at({ cwd: "/app" }).forTool(added("bash"), call.input)).toEqual({ ...call, inProject: call });
 });
+
+test("a run may use its own copy, although that lies among the saved files", () => {
+	const root = `${STORED}/working-12-0123abcd/watch-2/copy/app`;
+	expect(at({ cwd: root, copy: { root, original: "/app" } }).isInOtherCopy("a.ts")).toBe(false);
+});
