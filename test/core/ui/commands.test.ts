@@ -112,3 +112,7 @@ test.each([
 test("leaving says what would stop", () => {
 	expect(leavingQuestion(STATE)).toEqual(["Stop 2 live runs?", expect.stringContaining("Runs end when you leave")]);
 });
+
+test("a run whose changes were not recorded is not offered for a diff", () => {
+	expect(fleetCompletions(runs({ ended: [run(1)] }))).not.toContain("diff 1");
+});

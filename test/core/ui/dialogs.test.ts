@@ -138,3 +138,24 @@ test("a moment names the run whose dialog comes first", () => {
 	});
 	expect(momentOf({ dialogs: [], stage: "new" }, 5, false)).toEqual({ now: 5, animated: false, dialogWaits: false });
 });
+
+const ASKED_BY_RUN_1 = { ...NO_DIALOGS, dialogs: [{ id: 1, runId: "1", canStepAside: true }] };
+
+test("a dialog waits while something else has the focus, however long the user has been quiet", () => {
+	const event = {
+		type: "observed",
+		keyboard: { editorFocused: false, hasDraft: false },
+		inBackground: false,
+		at: 9000,
+	};
+	expect(reduceDialogs(ASKED_BY_RUN_1, event)).toEqual({ state: { ...ASKED_BY_RUN_1, stage: "waiting" }, effects: [] });
+});
+
+test.each([undefined, { editorFocused: true, hasDraft: false }])("a dialog is opened only once (%#)", (keyboard) => {
+	const event = { type: "observed", keyboard, inBackground: false, at: 9000 };
+	expect(reduceDialogs(reduceDialogs(ASKED_BY_RUN_1, event).state, event).effects).toEqual([]);
+});
+
+test("a frame does not summon a waiting dialog", () => {
+	expect(reduceDialogs({ ...ASKED_BY_RUN_1, stage: "waiting" }, { type: "drawn" }).state.summoned).toBe(false);
+});

@@ -88,3 +88,8 @@ test("one of several runs is indented, and loses rows that hold only colour and 
 	const steps = { ...stepsOf([["\x1b[42m  \x1b[0m", ...CALL]]), isCall: () => true };
 	expect(stepRows(steps, { room: 3, isAlone: false }, paint)).toEqual(["  $ call", "  dim: …", "  o3"]);
 });
+
+test("the runs that are at work share the room for steps", () => {
+	const parts = partsOf(["1", "2"], runs({ live: [live(1), live(2)] }), 25);
+	expect(parts.flatMap(({ room }) => room ?? [])).toEqual([4, 4]);
+});

@@ -8,7 +8,7 @@ import type { Runs } from "../../../src/core/runs/state.ts";
 import { allRuns } from "../../../src/core/runs/state.ts";
 import { looksSame } from "../../../src/core/ui/redraws.ts";
 import { runRows } from "../../../src/core/ui/rows.ts";
-import { widgetLines } from "../../../src/core/ui/widget.ts";
+import { mostPressing, widgetLines } from "../../../src/core/ui/widget.ts";
 import { screenOf } from "../../../src/shell/ui/screen.ts";
 import { awkwardText, live, run, runs, sample, situation, times } from "../support/builders.ts";
 
@@ -237,4 +237,28 @@ test("titles leave room for a longer activity only while a run is live", () => {
 		"✓ 1 worker  Fix the sum in sum.js …  no tool calls",
 	);
 	expect(rows(runs({ live: [live(1, { task })] }), 50)[0].text).toBe("▸ 1 worker  Fix the sum i…  thinking");
+});
+
+test("ids, times and costs line up on the right", () => {
+	const state = runs({ ended: [run(9, { endedAt: 2000, cost: 1 }), run(10, { endedAt: 75_000, cost: 12 })] });
+	expect(rows(state).map(({ text }) => text)).toEqual([
+		"✓  9 worker  Fix it  no tool calls     1s   $1.00",
+		"✓ 10 worker  Fix it  no tool calls  1m14s  $12.00",
+	]);
+});
+
+test("an ended run's title keeps to the room that the live runs beside it leave", () => {
+	const state = runs({
+		ended: [run(1, { task: "Fix the sum in sum.js so that it adds" })],
+		live: [live(2, { task: "Look" })],
+	});
+	expect(rows(state, 50)[0].text).toBe("✓ 1 worker  Fix the sum i…  no tool calls");
+});
+
+test("a run that waits to ask, and then a failure, come before the runs at work", () => {
+	const failed = run(1, { status: "failed" });
+	const state = runs({ ended: [failed], owed: [failed], live: [live(2), live(3, {}, { approvals: ["bash"] })] });
+	const chosen = (most) => mostPressing(allRuns(state).toReversed(), most, state, undefined).map(({ id }) => id);
+	expect(chosen(1)).toEqual(["3"]);
+	expect(chosen(2)).toEqual(["3", "1"]);
 });

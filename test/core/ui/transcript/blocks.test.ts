@@ -184,3 +184,25 @@ test("settled and latest blocks are one list, in which each takes a row at least
 	expect([0, 1, 2, 3].map(list.rowsOf)).toEqual([["0 a"], ["1 b"], [""], [""]]);
 	expect([0, 1, 2, 3].map(list.isCall)).toEqual([false, true, false, false]);
 });
+
+test("each of a reply's calls gets its own result", () => {
+	const blocks = blocksOf([reply(toolCall("a"), toolCall("b")), result("a", "one"), result("b", "two")]);
+	expect(blocks.map(({ output }) => output.content[0].text)).toEqual(["one", "two"]);
+});
+
+test("a task whose frame is never closed is shown to its end", () => {
+	expect(blocksOf([user("<task>\nFix it")])).toEqual([{ type: "user", text: "Fix it" }]);
+});
+
+test("a background of one word is folded, also before a message without a frame", () => {
+	expect(blocksOf([user("<background>word</background>Go")])).toEqual([
+		{ type: "folded", label: "▸ background, 4 characters", text: "word" },
+		{ type: "user", text: "Go" },
+	]);
+});
+
+test("a call whose output has grown is not drawn alike", () => {
+	const call = { type: "call", id: "a", name: "bash", args: {}, output: { content: [] } };
+	expect(isSameBlock(call, { ...call })).toBe(true);
+	expect(isSameBlock(call, { ...call, output: { content: [] } })).toBe(false);
+});

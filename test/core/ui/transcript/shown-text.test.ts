@@ -90,3 +90,17 @@ test("a tool's output is drawn without its images' data or its escapes", () => {
 test("a worker's rows lose the marks that pi jumps between", () => {
 	expect(withoutMarks(["\x1b]133;A\x07a\x1b]133;C\x07"])).toEqual(["a"]);
 });
+
+test("a piece ends at its last line break", () => {
+	expect(pieces("a\nbcd", 4)).toEqual(["a\n", "bcd"]);
+});
+
+test("a wide character in the middle of a piece does not shorten it", () => {
+	expect(pieces("😀abc", 4)).toEqual(["😀ab", "c"]);
+});
+
+test("an object that holds itself is copied eight levels deep", () => {
+	const loop = {};
+	loop.a = loop;
+	expect(JSON.stringify(shownValue(loop, 10_000))).toBe(`${'{"a":'.repeat(7)}{}${"}".repeat(7)}`);
+});
