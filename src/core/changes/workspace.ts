@@ -1,6 +1,7 @@
 import type { Run } from "../runs/run.ts";
 import { heldBefore } from "./copies/held-work.ts";
 import type { FileStep } from "./file-step.ts";
+import { isWithin } from "./real-paths.ts";
 import { changedNames, type NameOf } from "./summarize.ts";
 
 /** What became of a run's changes when it answered. */
@@ -24,6 +25,10 @@ export function placeOf(
 	if (run.isolate || heldBefore(run, find)) return { isIsolated: true };
 	return { isIsolated: false, continues: run.continues };
 }
+
+/** The folder whose top is looked for, to watch a run in `cwd`. A plain project's subfolders are watched with it. */
+export const folderToWatch = (cwd: string, home: string, isInRepository: boolean): string =>
+	!isInRepository && isWithin(home, cwd) ? home : cwd;
 
 /** The calls that a workspace has been asked to watch. Once it is closed, it refuses more. */
 export interface Calls {

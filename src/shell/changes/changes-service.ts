@@ -3,12 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { formatSize } from "@earendil-works/pi-coding-agent";
 import { heldReport } from "../../core/changes/copies/held-work.ts";
 import { type Applied, appliedByUser } from "../../core/changes/copies/release.ts";
-import { isWithin } from "../../core/changes/real-paths.ts";
 import { closingWork } from "../../core/changes/store/recovery.ts";
 import { RUN_HAS_ENDED, withOwnSubjects } from "../../core/changes/summarize.ts";
 import { type Command, UNDO_TEXT } from "../../core/changes/undo/undo-text.ts";
 import { isPiFile } from "../../core/changes/watch/coverage.ts";
-import { NO_CALLS, placeOf, reduceCalls } from "../../core/changes/workspace.ts";
+import { folderToWatch, NO_CALLS, placeOf, reduceCalls } from "../../core/changes/workspace.ts";
 import type { Run } from "../../core/runs/run.ts";
 import { findRun } from "../../core/runs/state.ts";
 import { errorText } from "../../core/text.ts";
@@ -134,9 +133,7 @@ export function createChanges(parent: Parent, runs: RunsStore, gate: GateService
 	});
 
 	function rootFor(cwd: string): Promise<string> {
-		// A plain project's subfolders are watched with it.
-		const isInNoRepository = topFolderOf(cwd) === cwd && !isRepository(cwd);
-		const folder = isInNoRepository && isWithin(home(), cwd) ? home() : cwd;
+		const folder = folderToWatch(cwd, home(), isRepository(topFolderOf(cwd)));
 		return cached(roots, folder, () => rootOf(folder));
 	}
 

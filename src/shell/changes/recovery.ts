@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { NOTHING_ELSE_KNOWN } from "../../core/changes/copies/copy-run.ts";
 import { isOnlyInCopy } from "../../core/changes/run-changes.ts";
 import { IN_USE_FILE, RECOVERING_FILE, WATCHER_PREFIX } from "../../core/changes/store/names.ts";
-import { cutOffRuns, keysToRecover, recordCompleted } from "../../core/changes/store/recovery.ts";
+import { cutOffRuns, isStillThere, keysToRecover, recordCompleted } from "../../core/changes/store/recovery.ts";
 import { CAVEATS } from "../../core/changes/summarize.ts";
 import type { Changes } from "../../core/changes/summary.ts";
 import { lacksItsChanges } from "../../core/changes/undo/choice.ts";
@@ -40,9 +40,10 @@ async function recoverFolder(context: Context, folder: string): Promise<void> {
 	await remove(folder);
 }
 
-/** In a container, each start may get the same process id. */
-export const isWriterAlive = (file: string, pid: number): boolean =>
-	pid === process.pid ? (attempt(() => statSync(file).mtimeMs) ?? 0) >= performance.timeOrigin : isAlive(pid);
+export function isWriterAlive(file: string, pid: number): boolean {
+	const writer = { pid, isTaken: isAlive(pid), wroteAt: attempt(() => statSync(file).mtimeMs) ?? 0 };
+	return isStillThere(writer, { pid: process.pid, startedAt: performance.timeOrigin });
+}
 
 /** Takes a folder for this process to recover. */
 export function tryClaim(folder: string): "claimed" | "taken" | "failed" {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { landingOf, NO_CALLS, placeOf, reduceCalls } from "../../../src/core/changes/workspace.ts";
+import { folderToWatch, landingOf, NO_CALLS, placeOf, reduceCalls } from "../../../src/core/changes/workspace.ts";
 import { ended, nameOf, step } from "./builders.ts";
 
 test("a landing names the files that were changed", () =>
@@ -22,3 +22,11 @@ test("a workspace remembers what its calls asked for", () =>
 
 test("it still does once it is closed", () =>
 	expect([called("a"), { type: "closed" }].reduce(reduceCalls, NO_CALLS)).toEqual({ asked: ["a"], isClosed: true }));
+
+test.each([
+	["/p/sub", false, "/p"],
+	["/p/sub", true, "/p/sub"],
+	["/other", false, "/other"],
+])("a run in %s (in a repository: %s) is watched from %s", (cwd, isInRepository, folder) =>
+	expect(folderToWatch(cwd, "/p", isInRepository)).toBe(folder),
+);

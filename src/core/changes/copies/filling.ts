@@ -13,6 +13,14 @@ export interface Pair {
 	readonly original: string;
 }
 
+const SHARED_PARTS = ["config", "refs", "packed-refs", "reftable", "shallow", "info", "logs/refs/stash"];
+
+/** What a copy's repository takes from the project's, whose hooks have these names. */
+export const repositoryParts = (hooks: readonly string[]): string[] => [
+	...SHARED_PARTS,
+	...hooks.filter((name) => !name.endsWith(".sample")).map((name) => `hooks/${name}`),
+];
+
 /** A file that was too large to save is still copied, up to this size. */
 export const MAX_COPIED_BYTES = 256 * MB;
 

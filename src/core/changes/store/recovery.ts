@@ -31,6 +31,18 @@ export function cutOffRuns<Watcher>(revived: readonly Revived<Watcher>[]): CutOf
 		);
 }
 
+export interface Writer {
+	readonly pid: number;
+	/** Some process has that id now. */
+	readonly isTaken: boolean;
+	/** When the file that names it was written. */
+	readonly wroteAt: number;
+}
+
+/** In a container, each start may get the same process id, so a file with our own id may be from an earlier one. */
+export const isStillThere = (writer: Writer, self: { readonly pid: number; readonly startedAt: number }): boolean =>
+	writer.pid === self.pid ? writer.wroteAt >= self.startedAt : writer.isTaken;
+
 /** Where a cut-off run's changes may be stored, in the order to look. */
 export const keysToRecover = (run: Run, conversations: readonly string[]): string[] =>
 	(["held", "run"] as const).flatMap((kind) => conversations.map((name) => keyIn(name, checkpointName(kind, run))));

@@ -1,6 +1,6 @@
 import { appendFile, cp, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Pair } from "../../../core/changes/copies/filling.ts";
+import { type Pair, repositoryParts } from "../../../core/changes/copies/filling.ts";
 import type { Baseline } from "../../../core/changes/watch/baseline.ts";
 import { COPY_CONFIG } from "../../../core/changes/watch/git-input.ts";
 import { git } from "../git.ts";
@@ -20,8 +20,6 @@ export async function checkOut(baseline: Baseline, root: string, gitDir: string)
 	return { ...baseline, gitDir };
 }
 
-const SHARED_PARTS = ["config", "refs", "packed-refs", "reftable", "shallow", "info", join("logs", "refs", "stash")];
-
 /** Gives the copy a repository of its own, with the user's branches, index, settings and hooks as they are now. */
 export async function copyRepository({ root, original }: Pair): Promise<void> {
 	const gitDir = join(root, ".git");
@@ -31,8 +29,7 @@ export async function copyRepository({ root, original }: Pair): Promise<void> {
 	const layout = isRepository(original) ? await layoutOf(original).catch(() => undefined) : undefined;
 	if (!layout) return;
 	await mkdir(join(gitDir, "refs"), { recursive: true });
-	const hooks = namesIn(join(layout.common, "hooks")).filter((name) => !name.endsWith(".sample"));
-	const parts = [...SHARED_PARTS, ...hooks.map((name) => join("hooks", name))];
+	const parts = repositoryParts(namesIn(join(layout.common, "hooks")));
 	await Promise.all([
 		...parts.map((part) => copyIfThere(join(layout.common, part), join(gitDir, part))),
 		copyIfThere(join(layout.own, "HEAD"), join(gitDir, "HEAD")),

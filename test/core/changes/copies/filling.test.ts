@@ -6,6 +6,7 @@ import {
 	largePlaces,
 	markingRequest,
 	pathsToLearn,
+	repositoryParts,
 	versionIn,
 	withMarkers,
 } from "../../../../src/core/changes/copies/filling.ts";
@@ -109,3 +110,8 @@ test("a filled copy's watcher is told everything by the copy's paths", () => {
 		steps: [step("a", "1", "2", { path: "/copy/a" })],
 	});
 });
+
+test("a copy's repository gets the settings, refs, stash and real hooks, and no objects", () =>
+	expect(repositoryParts(["pre-commit", "pre-push.sample"]).join(" ")).toBe(
+		"config refs packed-refs reftable shallow info logs/refs/stash hooks/pre-commit",
+	));

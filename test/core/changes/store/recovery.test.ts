@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
 	closingWork,
 	cutOffRuns,
+	isStillThere,
 	keysToRecover,
 	recordCompleted,
 } from "../../../../src/core/changes/store/recovery.ts";
@@ -47,4 +48,13 @@ test.each([
 	["fork", false, { endsUnsaved: false, keepsHouse: false }],
 ])("at %s, a conversation that is saved (%s) has this left to do: %j", (reason, isSaved, work) =>
 	expect(closingWork(reason, isSaved)).toEqual(work),
+);
+
+test.each([
+	["another process that is running", { pid: 2, isTaken: true, wroteAt: 0 }, true],
+	["another process that has ended", { pid: 2, isTaken: false, wroteAt: 10 }, false],
+	["this process", { pid: 1, isTaken: true, wroteAt: 10 }, true],
+	["an earlier process with our id", { pid: 1, isTaken: true, wroteAt: 9 }, false],
+])("%s (%j) is still there or not", (_, writer, expected) =>
+	expect(isStillThere(writer, { pid: 1, startedAt: 10 })).toBe(expected),
 );
