@@ -20,10 +20,10 @@ const holding = (...replies) => ({ ...worker(...replies), isolate: "hold" });
 const APPLIED = "Run 1's work is applied: c.txt.";
 const heldMarks = (box) => shell(box, "find ../agent -name held").split("\n").filter(Boolean);
 
-async function heldByTwo() {
+async function heldByTwo(...replies) {
 	const box = await repository();
 	const original = box.start();
-	await original.delegate(holding(write("c.txt", "c\n")));
+	await original.delegate(holding(write("c.txt", "c\n"), ...replies));
 	const fork = box.start("--fork", (await original.send("get_state")).sessionFile);
 	await fork.send("get_state");
 	return { box, original, fork };
@@ -38,6 +38,12 @@ test.each([
 		"Run 1's work is discarded here. Its files stay, because another conversation still holds it.",
 	);
 	expect(await both[applying].command("/fleet apply 1")).toBe(APPLIED);
+});
+
+test("a fork holds work whose record has a Unicode line separator in it", async () => {
+	const { original, fork } = await heldByTwo("One\u2028two");
+	await original.command("/fleet discard 1");
+	expect(await fork.command("/fleet apply 1")).toBe(APPLIED);
 });
 
 test("work is deleted when the last conversation that holds it discards it", async () => {
