@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { revisionFor } from "../../../src/core/changes/copies/held-work.ts";
+import { changeLines } from "../../../src/core/changes/receipt-lines.ts";
 import {
 	changesOf,
 	checkpointsOf,
@@ -8,6 +9,7 @@ import {
 	withWorkNotStored,
 } from "../../../src/core/changes/run-changes.ts";
 import { withOwnSubjects } from "../../../src/core/changes/summarize.ts";
+import { NO_CHANGES, StoredChanges } from "../../../src/core/changes/summary.ts";
 import { ended, nameOf, step } from "./builders.ts";
 
 const NONE = { items: [], total: 0 };
@@ -120,3 +122,31 @@ test("the checkpoint of held work has its ignored files too, for a continuation"
 	expect(checkpointsOf(ACCOUNT, { ...copyWith(a), ignored: [b] }, { held: true }, "/p")).toEqual({
 		held: { project: "/p", since: 7, changes: { held: true }, steps: [a, b] },
 	}));
+
+test("changes without commits have no subjects to keep", () =>
+	expect(withOwnSubjects(NO_CHANGES, [])).toEqual(NO_CHANGES));
+
+test("a run's edit is its own, also in a file that someone else changed just before", () =>
+	expect(describe([step("a", "0", "1", { author: "meanwhile" }), a]).edited).toEqual(named("a", [1, 2])));
+
+test("a file that was written both here and on another machine is listed once", () =>
+	expect(describe([a, b], { elsewhere: ["/p/a"] }).edited.total).toBe(2));
+
+const edited = (item) => ({ ...NO_CHANGES, edited: { items: [item], total: 1 } });
+test.each([
+	["a changed file", edited({ path: "a", kind: "created", lines: [1, 0] }), true],
+	["a file without a kind", edited({ path: "a" }), false],
+	["a file whose lines are no counts", edited({ path: "a", kind: "created", lines: "many" }), false],
+	["a list without a total", { ...NO_CHANGES, edited: { items: [] } }, false],
+	["no lists", {}, false],
+])("stored changes with %s are read back or not", (_, changes, expected) =>
+	expect(StoredChanges.is(changes)).toBe(expected),
+);
+
+test("a folder, a bundle and a caveat get three times the room of a file's name", () => {
+	const changes = { ...NO_CHANGES, watched: "/the/project", caveat: "git has failed" };
+	expect(changeLines(changes, 8, 5)).toEqual(["no changes seen in /the/project", "git has failed"]);
+	expect(changeLines({ ...NO_CHANGES, copy: { fate: "merged", bundle: "/run-1.bundle" } }, 8, 5).at(-1)).toBe(
+		"its commits and stash are saved for git fetch in /run-1.bundle",
+	);
+});

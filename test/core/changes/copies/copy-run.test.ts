@@ -67,3 +67,6 @@ describe("the facts of a copy", () => {
 	test("are empty after a crash", () =>
 		expect(CopyRun.NOTHING_ELSE_KNOWN).toEqual({ conflicts: [], missing: [], unwatched: [], behindLinks: [] }));
 });
+
+test("hooks of two of pi's events run after a call", () =>
+	expect(CopyRun.AFTER_CALL_EVENTS).toEqual(["tool_result", "tool_execution_end"]));

@@ -195,6 +195,7 @@ describe("another conversation", () => {
 	test.each([
 		["holds work that its latest record holds", [record("discarded"), record("held")], true],
 		["holds the work of a run that it never saw end", [record(undefined, { status: "running" })], true],
+		["holds the work of a run whose changes were not recorded", [record(undefined, { changes: NO_CHANGES })], true],
 		["does not hold work that it has discarded", [record("held"), record("discarded")], false],
 		["does not hold work that it has applied", [record("held"), record("merged")], false],
 		["does not hold work by a later run of the same id", [record("held", { startedAt: 2 })], false],

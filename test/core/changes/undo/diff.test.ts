@@ -10,6 +10,8 @@ describe("the diff of a run", () => {
 	test("shows its steps so far while it is at work", () =>
 		expect(diffParts(merged, [], [{ prompt: 5, steps: [a] }])).toEqual([{ keys: [], live: [a] }]));
 	test("shows what it changed", () => expect(diffParts(merged, [], [])).toEqual([{ keys: ["run-1"], live: [] }]));
+	test("shows nothing if it has stored nothing", () =>
+		expect(diffParts(ended("3", {}), [], [])).toEqual([{ keys: [], live: [] }]));
 	test("shows its held work, if it has any", () =>
 		expect(diffParts(holding, [], [])).toEqual([{ keys: ["held-2"], live: [], isHeld: true }]));
 });

@@ -32,3 +32,6 @@ test.each([false, true])("a fork before a message offers the runs after the entr
 );
 
 test("a clone offers nothing", () => expect(fork("at", true)).toBeUndefined());
+
+test("nothing is offered for a move in the tree that nobody asked for", () =>
+	expect(offerAfterTree(STAYING, [])).toBeUndefined());

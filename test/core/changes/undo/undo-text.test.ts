@@ -105,6 +105,8 @@ test.each([
 	[UNDO_TEXT.damaged("/x"), "/x is damaged, or from a later release."],
 	[UNDO_TEXT.failed("undo", "why"), "Could not undo: why"],
 	[UNDO_TEXT.failed("diff", "why"), "Could not show the changes: why"],
+	[UNDO_TEXT.nothingToUndo, "There are no changes to undo."],
+	[UNDO_TEXT.nothingToRedo, "There is nothing to redo."],
 	[UNDO_TEXT.needless("run 1"), "The files are already as they were before run 1."],
 	[UNDO_TEXT.heldHeading(runs[0]), "Held by run 1, and not in the project:"],
 ])("a sentence has its facts: %s", (text, expected) => expect(text).toBe(expected));
