@@ -6,8 +6,8 @@ import { call, scene, steps } from "../../support/scene.ts";
 export const worker = (...replies) => ({ agent: "worker", task: steps(...replies) });
 export const edit = (path, oldText, newText) => call("edit", { path, edits: [{ oldText, newText }] });
 export const read = (path) => call("read", { path });
-/** A command that waits for a file beside the project, from wherever it runs. */
-export const waitFor = (file) => `until [ -e "$HOME/${file}" ]; do sleep 0.02; done`;
+/** A command that waits for a file beside the project, from wherever it runs. After a kill, it ends with its test. */
+export const waitFor = (file) => `until [ -e "$HOME/${file}" ] || [ ! -d "$HOME" ]; do sleep 0.02; done`;
 export const signal = (file) => `touch "$HOME/${file}"`;
 export const COMMIT = "git -c user.name=t -c user.email=t@example.com commit -q";
 
