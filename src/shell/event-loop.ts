@@ -3,10 +3,23 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 const SLICE_MS = 8;
 let latest: Promise<void> = Promise.resolve();
 
-/** Gives each caller a turn of the event loop to itself. Starting a process or a worker blocks, and several in a row stall the TUI. */
+/** Gives each caller a turn of the event loop to itself. Starting a process blocks, and several in a row stall the TUI. */
 export function ownTurn(): Promise<void> {
 	latest = latest.then(() => nextTurn());
 	return latest;
+}
+
+/** Workers that start together run the same code, which is quicker than one by one. More than a few stall the TUI. */
+const WORKERS_PER_TURN = 4;
+let workersThisTurn = 0;
+
+export async function turnForWorker(): Promise<void> {
+	while (workersThisTurn >= WORKERS_PER_TURN) await nextTurn();
+	workersThisTurn++;
+	if (workersThisTurn > 1) return;
+	setImmediate(() => {
+		workersThisTurn = 0;
+	});
 }
 
 /** Works through many files, one at a time, and lets the event loop turn every few milliseconds. */

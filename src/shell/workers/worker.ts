@@ -17,7 +17,7 @@ import { NO_SHELL } from "../../core/workers/sentences.ts";
 import { workerHost } from "../agents/worker-host.ts";
 import { lastResult } from "../caches.ts";
 import type { Job, Worker } from "../delegate/harness.ts";
-import { ownTurn } from "../event-loop.ts";
+import { turnForWorker } from "../event-loop.ts";
 import { asInRequest } from "../pi/workers/hook-events.ts";
 import type { Transcript } from "../runs/transcripts.ts";
 import { createCompactions } from "./compactions.ts";
@@ -61,7 +61,7 @@ function serversFor({ parent, job, granted }: RunScope): Promise<unknown> {
 	return Promise.allSettled(needed.map(({ ready }) => ready));
 }
 
-/** A worker that is a pi session in this process.  */
+/** A worker that is a pi session in this process. */
 export function startPiWorker(services: Services, job: Job, transcript: Transcript): PiWorker {
 	const { parent, gate, changes } = services;
 	const compactions = createCompactions(job.signal);
@@ -79,7 +79,7 @@ export function startPiWorker(services: Services, job: Job, transcript: Transcri
 		const places = createPlaces({ home: parent.ctx.cwd, cwd, copy }, PATH_RULES);
 		const scope: RunScope = { ...services, job, workspace, places, transcript, granted, compact: compactions.compact };
 		await Promise.race([serversFor(scope), stopped]);
-		await ownTurn();
+		await turnForWorker();
 		if (job.signal.aborted) return undefined;
 		const made = await createWorkerSession(scope);
 		compactions.bind(made.session);
