@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { call } from "../../test/support/scripted-model.ts";
 
 export const OURS = "ours";
@@ -41,4 +42,5 @@ export const CONTENDERS = [
 		// Its `tasks` list runs only four at a time; separate calls all run at once.
 		dispatch: (tasks) => tasks.map((task) => delegate([task])),
 	},
+	{ name: "bare", folder: join(import.meta.dirname, "bare-worker.ts"), dispatch: delegate },
 ];

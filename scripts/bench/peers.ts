@@ -79,7 +79,7 @@ async function benchmark({ only, runs, checkout, cache: keptCache }) {
 	const installOurs = () => (checkout ? ROOT : installPacked(cache));
 	const contenders = CONTENDERS.filter(({ name }) => only.includes(name)).map((contender) => ({
 		...contender,
-		folder: contender.spec ? installPinned(cache, contender.spec) : installOurs(),
+		folder: contender.folder ?? (contender.spec ? installPinned(cache, contender.spec) : installOurs()),
 	}));
 	const extensions = EXTENSIONS.map((spec) => installPinned(cache, spec));
 
