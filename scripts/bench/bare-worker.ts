@@ -10,7 +10,7 @@ import {
 function sessionOf(pi) {
 	const { prototype } = AgentSession;
 	const original = prototype.getActiveToolNames;
-	let session;
+	let session = null;
 	prototype.getActiveToolNames = function () {
 		session = this;
 		return [];
@@ -40,7 +40,7 @@ async function work({ model, modelRuntime, settingsManager, resourceLoader }, ta
 }
 
 export default function (pi) {
-	let parent;
+	let parent = null;
 	pi.on("session_start", () => {
 		parent = sessionOf(pi);
 		pi.setActiveTools(["delegate"]);

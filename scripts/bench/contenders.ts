@@ -2,6 +2,8 @@ import { join } from "node:path";
 import { call } from "../../test/support/scripted-model.ts";
 
 export const OURS = "ours";
+/** No peer, but the floor for all. */
+export const BARE = "bare";
 export const EXTENSIONS = ["pi-web-access@0.48.0", "pi-mcp-adapter@2.36.0"];
 
 const delegate = (tasks) => {
@@ -42,5 +44,5 @@ export const CONTENDERS = [
 		// Its `tasks` list runs only four at a time; separate calls all run at once.
 		dispatch: (tasks) => tasks.map((task) => delegate([task])),
 	},
-	{ name: "bare", folder: join(import.meta.dirname, "bare-worker.ts"), dispatch: delegate },
+	{ name: BARE, folder: join(import.meta.dirname, "bare-worker.ts"), dispatch: delegate },
 ];

@@ -1,5 +1,5 @@
 import { markdownTable } from "../markdown-table.ts";
-import { OURS } from "./contenders.ts";
+import { BARE, OURS } from "./contenders.ts";
 
 export function median(values) {
 	const sorted = values.toSorted((a, b) => a - b);
@@ -42,7 +42,7 @@ export function table(samples) {
 	const names = Object.keys(samples);
 	const lines = ROWS.map(({ key, label, targets, noisy, digits }) => {
 		const medians = Object.fromEntries(names.map((name) => [name, median(samples[name][key])]));
-		const { [OURS]: ours, ...peers } = medians;
+		const { [OURS]: ours, [BARE]: _, ...peers } = medians;
 		const spread = (name) => (noisy ? ` ±${format(margin(samples[name][key]))}` : "");
 		const verdicts = ours === undefined ? [] : targets.map((target) => target(ours, peers));
 		return [label, ...names.map((name) => format(medians[name], digits) + spread(name)), verdicts.join("; ")];

@@ -1,8 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { gate as blockReason } from "../core/gate/projection.ts";
 import { framedPolicy, orchestratorSections, POLICY_SECTION } from "../core/gate/sections.ts";
-import { agentHeaders } from "../core/pi/billing.ts";
-import { RESULT_MESSAGE } from "../core/pi/entries.ts";
+import { agentHeaders, isWokenByResult } from "../core/pi/billing.ts";
 import { filesOfRuns } from "../core/runs/records.ts";
 import { leavingQuestion } from "../core/ui/commands.ts";
 import type { Orchestrator } from "./orchestrator.ts";
@@ -53,8 +52,7 @@ function hookRuns(pi: ExtensionAPI, current: () => Orchestrator | undefined): vo
 	});
 
 	pi.on("before_provider_headers", ({ headers }, ctx) => {
-		const last = current()?.parent.session.messages.findLast(({ role }) => role !== "system");
-		if (last?.role === "custom" && last.customType === RESULT_MESSAGE)
+		if (isWokenByResult(current()?.parent.session.messages ?? []))
 			Object.assign(headers, agentHeaders(ctx.model?.provider));
 	});
 

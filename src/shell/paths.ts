@@ -9,9 +9,8 @@ import {
 	statSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { withOtherCase } from "../core/changes/real-paths.ts";
+import { plainSpelling, withOtherCase } from "../core/changes/real-paths.ts";
 import { attempt } from "./attempt.ts";
-import { plainSpelling } from "./pi/path-rules.ts";
 
 export { asOnDisk, expandPath } from "./pi/path-rules.ts";
 

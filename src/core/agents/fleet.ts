@@ -57,3 +57,7 @@ export const distrusted = (folder: string): string =>
 
 export const findAgent = (fleet: readonly Agent[], name: string): Agent | undefined =>
 	fleet.find((agent) => fold(agent.name) === fold(name.trim()));
+
+/** Of a folder and those above it, the ones that may hold the project's agents: up to its repository's top, if any. */
+export const projectLevels = (above: readonly string[], isRepository: (folder: string) => boolean): string[] =>
+	above.slice(0, Math.max(above.findIndex(isRepository), 0) + 1);

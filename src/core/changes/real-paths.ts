@@ -44,3 +44,10 @@ export function asWindowsPath(path: string): string {
 
 export const withOtherCase = (name: string): string =>
 	name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase();
+
+/** The same for the spellings that pi's read and edit try when a name is missing. */
+export const plainSpelling = (path: string): string =>
+	path
+		.normalize()
+		.replace(/\p{Zs}/gu, " ")
+		.replaceAll("’", "'");

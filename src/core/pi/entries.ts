@@ -40,3 +40,19 @@ export function recoveredFrom(
 		endedAt: own.at(-1)?.at ?? startedAt,
 	};
 }
+
+/** Marks the copy of a worker's tool result in the conversation. The entry after it hides it from the model. */
+export const OF_WORKER = "ofWorker";
+
+/** /tree, /fork or a crash can end a branch between those two, and providers refuse a result that has no call. */
+export function exposedResults(
+	branch: readonly {
+		readonly id: string;
+		readonly message?: object;
+		readonly targetId?: string;
+		readonly type: string;
+	}[],
+): string[] {
+	const edited = new Set(branch.filter(({ type }) => type === "context_edit").map(({ targetId }) => targetId));
+	return branch.filter(({ id, message = {} }) => OF_WORKER in message && !edited.has(id)).map(({ id }) => id);
+}

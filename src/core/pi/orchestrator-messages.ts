@@ -1,10 +1,8 @@
 import type { Projection } from "../gate/projection.ts";
 import { unusableSections, withoutSectionsIn } from "../gate/sections.ts";
 import { inert } from "../text.ts";
+import { isLocalReply } from "./local-reply.ts";
 import { type Content, textOf } from "./messages.ts";
-
-/** Whether no provider made a message, and it is workers' answers. */
-export const isLocalReply = (message: object): boolean => "answerOfRuns" in message;
 
 /** A reply is a worker's text, so it must not pass for a receipt. A prompt made of one text has no sections to drop. */
 export function forOrchestrator<Message extends { readonly role: string; readonly content?: Content }>(

@@ -11,11 +11,13 @@ import {
 	isAgentFileName,
 	MAX_FOLDER_ENTRIES,
 	mayHoldAgents,
+	projectLevels,
 	skipped,
 	tooManyEntries,
 } from "../../core/agents/fleet.ts";
 import type { Config } from "../../core/config/config.ts";
 import { errorText } from "../../core/text.ts";
+import { isRepository } from "../changes/watch/repository.ts";
 import { ancestorsOf, expandPath, readText } from "../paths.ts";
 import { agentDirOf } from "../pi/internals.ts";
 import type { Parent } from "../pi/parent.ts";
@@ -24,10 +26,7 @@ import { userTrustsProject } from "../pi/trust.ts";
 const SHIPPED = fileURLToPath(new URL("../agents", import.meta.url));
 
 function projectFolders(parent: Parent, problems: string[]): string[] {
-	const above = ancestorsOf(parent.ctx.cwd);
-	const root = above.findIndex((folder) => existsSync(join(folder, ".git")));
-	const folders = above
-		.slice(0, Math.max(root, 0) + 1)
+	const folders = projectLevels(ancestorsOf(parent.ctx.cwd), isRepository)
 		.map((folder) => join(folder, CONFIG_DIR_NAME, "agents"))
 		.filter(existsSync);
 	if (!folders[0]) return [];

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { asWindowsPath } from "../../core/changes/real-paths.ts";
+import { asWindowsPath, plainSpelling } from "../../core/changes/real-paths.ts";
 import { attempt } from "../attempt.ts";
 
 export function expandPath(path: string, base: string): string {
@@ -12,13 +12,6 @@ export function expandPath(path: string, base: string): string {
 	const native = isWindows ? asWindowsPath(path) : path;
 	return resolve(base, fromUrl || native.replace(isWindows ? /^~(?=$|[\\/])/ : /^~(?=$|\/)/, homedir));
 }
-
-/** The same for the spellings that pi's read and edit try when a name is missing. */
-export const plainSpelling = (path: string): string =>
-	path
-		.normalize()
-		.replace(/\p{Zs}/gu, " ")
-		.replaceAll("’", "'");
 
 /** The path as it is spelt on disk, where only another spelling of it exists. */
 export function asOnDisk(path: string): string {

@@ -1,11 +1,12 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { AgentSession, AgentSessionEvent, Extension, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { agentHeaders } from "../../core/pi/billing.ts";
-import type { FailedRequest, RateLimit } from "../../core/workers/rate-limit.ts";
 import { rateLimitIn, retryableMessage, retrySettings } from "../../core/workers/rate-limit.ts";
+import { NOTHING_SENT, reduceRequesting } from "../../core/workers/requesting.ts";
 import { overriding } from "../overriding.ts";
 import { interceptRequests } from "../pi/handoff/agent-loop.ts";
 import { ownExtension } from "../pi/workers/shared-hooks.ts";
+import { createStateStore } from "../store.ts";
 import type { RunScope } from "./run-scope.ts";
 
 /** How a worker's requests go out: in their turn, as the agent's, and at the end without tools. */
@@ -19,11 +20,10 @@ export interface Requests {
 
 export function createRequests({ parent, job }: RunScope): Requests {
 	const { settingsManager } = parent.session;
-	let response: Pick<FailedRequest, "status" | "headers"> = {};
-	let limit: RateLimit | undefined;
-	let hasTools = true;
+	const { state, dispatch } = createStateStore(NOTHING_SENT, reduceRequesting);
 
 	function onEvent(event: AgentSessionEvent): void {
+		const { limit } = state();
 		// pi retries unless the user has turned that off or the quota is exhausted.
 		if (event.type === "auto_retry_start" && limit) job.report(limit);
 	}
@@ -31,21 +31,20 @@ export function createRequests({ parent, job }: RunScope): Requests {
 	function onReply(reply: AssistantMessage): void {
 		const { stopReason, errorMessage: message = "" } = reply;
 		const msUntil = (date: string): number => Date.parse(date) - Date.now();
-		limit = stopReason === "error" ? rateLimitIn({ ...response, message }, msUntil) : undefined;
+		const limit = stopReason === "error" ? rateLimitIn({ ...state().response, message }, msUntil) : undefined;
+		dispatch({ type: "ended", limit });
 		if (limit) reply.errorMessage = retryableMessage(message, limit);
 	}
 
 	return {
 		settings: overriding(settingsManager, {
-			getRetrySettings: () => retrySettings(settingsManager.getRetrySettings(), limit),
+			getRetrySettings: () => retrySettings(settingsManager.getRetrySettings(), state().limit),
 		}),
 		extension: ownExtension("worker's requests", {
 			before_provider_headers: ({ headers }, { model }) => {
 				Object.assign(headers, agentHeaders(model?.provider));
 			},
-			after_provider_response({ status, headers }) {
-				response = { status, headers };
-			},
+			after_provider_response: ({ status, headers }) => dispatch({ type: "responded", response: { status, headers } }),
 			message_end({ message }) {
 				if (message.role === "assistant") onReply(message);
 			},
@@ -55,14 +54,11 @@ export function createRequests({ parent, job }: RunScope): Requests {
 			interceptRequests(session.agent, (send) => async (model, context, options) => {
 				await job.turn();
 				job.report({ type: "requested" });
-				response = {};
-				limit = undefined;
+				dispatch({ type: "sent" });
 				// The declarations stay: some providers refuse a history of calls without them, and the cache holds them.
-				return send(model, context, hasTools ? options : { ...options, toolChoice: "none" });
+				return send(model, context, state().hasTools ? options : { ...options, toolChoice: "none" });
 			});
 		},
-		withdrawTools() {
-			hasTools = false;
-		},
+		withdrawTools: () => dispatch({ type: "toolsWithdrawn" }),
 	};
 }

@@ -7,6 +7,7 @@ import {
 	findAgent,
 	isAgentFileName,
 	mayHoldAgents,
+	projectLevels,
 	tooManyEntries,
 } from "../../../src/core/agents/fleet.ts";
 
@@ -88,4 +89,11 @@ test("a folder that is too large is named with the limit", () => {
 
 test("a name that only ends like a document's can be an agent's", () => {
 	expect(isAgentFileName("write-README.md")).toBe(true);
+});
+
+test.each([
+	["/a", ["/a/b", "/a"]],
+	[undefined, ["/a/b"]],
+])("with a repository at %s, the project's agents are looked for in %j", (top, expected) => {
+	expect(projectLevels(["/a/b", "/a", "/"], (folder) => folder === top)).toEqual(expected);
 });

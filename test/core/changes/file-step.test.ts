@@ -17,6 +17,7 @@ import {
 	lastName,
 	mentions,
 	moved,
+	plainSpelling,
 	withOtherCase,
 } from "../../../src/core/changes/real-paths.ts";
 import { ABSENT, hashOf, isSame, unsaved } from "../../../src/core/changes/version.ts";
@@ -167,4 +168,8 @@ describe("places", () => {
 		["app", "APP"],
 		["App", "app"],
 	])("%s in another case is %s", (name, other) => expect(withOtherCase(name)).toBe(other));
+});
+
+test("spellings that look alike have one plain spelling", () => {
+	expect(plainSpelling("Bob’s\u00a0cafe\u0301\u202fnotes’")).toBe("Bob's caf\u00e9 notes'");
 });

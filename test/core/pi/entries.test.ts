@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { recoveredFrom, storedIn } from "../../../src/core/pi/entries.ts";
+import { exposedResults, recoveredFrom, storedIn } from "../../../src/core/pi/entries.ts";
 import { run } from "../support/builders.ts";
 
 test("run records and the details of results are found among other entries", () => {
@@ -43,4 +43,15 @@ test("a run that was cut off is recovered from its own part of the transcript", 
 		endedAt: 1004,
 	});
 	expect(recoveredFrom([], run(1))).toEqual({ answer: "", toolCalls: 0, tokens: 0, cost: 0, endedAt: 1000 });
+});
+
+test("a worker's result is exposed unless an edit on the branch hides it", () => {
+	const branch = [
+		{ type: "message", id: "own", message: {} },
+		{ type: "message", id: "hidden", message: { ofWorker: true } },
+		{ type: "context_edit", id: "edit", targetId: "hidden" },
+		{ type: "message", id: "exposed", message: { ofWorker: true } },
+		{ type: "label", id: "label", targetId: "exposed" },
+	];
+	expect(exposedResults(branch)).toEqual(["exposed"]);
 });

@@ -1,4 +1,5 @@
 import { TASK_TAG } from "../../handoff/frames.ts";
+import { type Content, textOf } from "../../pi/messages.ts";
 
 /** What matters here of a message in a worker's request. */
 export interface Outline {
@@ -6,6 +7,11 @@ export interface Outline {
 	readonly timestamp?: number;
 	/** For a user's message, its text. */
 	readonly text: string;
+}
+
+export function outlineOf(message: Omit<Outline, "text"> & { readonly content?: Content }): Outline {
+	const { role, timestamp, content } = message;
+	return { role, timestamp, text: role === "user" ? textOf(content) : "" };
 }
 
 export const holdsTask = ({ role, text }: Outline): boolean => role === "user" && text.includes(TASK_TAG);

@@ -1,8 +1,7 @@
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import { type AgentSession, SessionManager } from "@earendil-works/pi-coding-agent";
+import { exposedResults, OF_WORKER } from "../../../core/pi/entries.ts";
 import type { Parent } from "../parent.ts";
-
-const MARK = "ofWorker";
 
 /**
  * Adds a tool result to the conversation that extensions find on the branch and no model is sent. The extension API
@@ -12,19 +11,14 @@ export function appendUnseen(
 	{ sessionManager }: Pick<AgentSession, "sessionManager">,
 	message: ToolResultMessage,
 ): void {
-	const marked = { ...message, [MARK]: true };
+	const marked = { ...message, [OF_WORKER]: true };
 	sessionManager.appendContextEdit(sessionManager.appendMessage(marked), null);
 }
 
-/** /tree, /fork or a crash can end a branch between the two entries, and providers refuse a result that has no call. */
 export function keepUnseen(session: AgentSession): void {
-	const exposed = new Set<string>();
-	for (const entry of session.sessionManager.getBranch()) {
-		if (entry.type === "message" && MARK in entry.message) exposed.add(entry.id);
-		if (entry.type === "context_edit") exposed.delete(entry.targetId);
-	}
+	const exposed = exposedResults(session.sessionManager.getBranch());
 	for (const id of exposed) session.sessionManager.appendContextEdit(id, null);
-	if (exposed.size > 0) session.refreshContext();
+	if (exposed.length > 0) session.refreshContext();
 }
 
 /** In a spare session, such a result must be on the branch and not in the context. */

@@ -1,8 +1,8 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Api, Model, TextContent, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { AgentToolResult, ExtensionRunner, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import { freeMessage } from "../../../core/pi/local-reply.ts";
 import { textOf } from "../../../core/pi/messages.ts";
-import { freeMessage } from "../handoff/local-reply.ts";
 import type { Parent } from "../parent.ts";
 import { ownExtension, runnerFor } from "./shared-hooks.ts";
 
@@ -67,7 +67,7 @@ export async function asInRequest(
 	const made = { role: "toolResult", toolCallId: id, toolName: name, content, details, isError, timestamp };
 	const message = made as ToolResultMessage;
 	const stored = (await runner.emitMessageEnd({ type: "message_end", message })) ?? message;
-	const asking = freeMessage(model, [{ type: "toolCall", id, name, arguments: input as ToolCall["arguments"] }]);
+	const asking = freeMessage(model, [{ type: "toolCall", id, name, arguments: input } as ToolCall], timestamp);
 	async function sentAfter(start: readonly AgentMessage[]): Promise<string | undefined> {
 		const sent = await runner.emitContext([...start, { ...asking, stopReason: "toolUse" }, stored]);
 		const result = sent.find((other) => other.role === "toolResult" && other.toolCallId === id);

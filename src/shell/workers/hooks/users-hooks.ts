@@ -8,9 +8,7 @@ import type {
 	TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { isMainOnly } from "../../../core/config/main-only.ts";
-import { textOf } from "../../../core/pi/messages.ts";
-import type { Outline } from "../../../core/workers/hooks/keep-task.ts";
-import { droppedTasks, holdsTask } from "../../../core/workers/hooks/keep-task.ts";
+import { droppedTasks, holdsTask, outlineOf } from "../../../core/workers/hooks/keep-task.ts";
 import type { OwnedExtension } from "../../pi/extensions.ts";
 import { extensionsOf, isBuiltin } from "../../pi/extensions.ts";
 import type { Hook } from "../../pi/workers/shared-hooks.ts";
@@ -26,12 +24,6 @@ export interface LentContext {
 	readonly own: ExtensionContext;
 	readonly replacedFor: (extension: string) => Partial<ExtensionContext>;
 }
-
-const outlineOf = (message: AgentMessage): Outline => ({
-	role: message.role,
-	timestamp: message.timestamp,
-	text: message.role === "user" ? textOf(message.content) : "",
-});
 
 /** A hook may redact a worker's task, and cannot remove it. */
 async function keepingTask(hook: Hook, event: ContextEvent, ctx: ExtensionContext): Promise<ContextEventResult> {

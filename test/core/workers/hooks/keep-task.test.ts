@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { droppedTasks, holdsTask } from "../../../../src/core/workers/hooks/keep-task.ts";
+import { droppedTasks, holdsTask, outlineOf } from "../../../../src/core/workers/hooks/keep-task.ts";
 
 const task = (timestamp, text = `do ${timestamp}`) => ({ role: "user", timestamp, text: `<task>\n${text}\n</task>` });
 const step = (role, timestamp) => ({ role, timestamp, text: "" });
@@ -35,4 +35,9 @@ test("a task is known by its time or its text, and the dropped ones come last fi
 		{ from: 3, to: 3 },
 		{ from: 0, to: 0 },
 	]);
+});
+
+test("only the text of a user's message is in its outline", () => {
+	expect(outlineOf({ role: "user", timestamp: 1, content: "a" })).toEqual({ role: "user", timestamp: 1, text: "a" });
+	expect(outlineOf({ role: "toolResult", timestamp: 1, content: "a" })).toEqual(step("toolResult", 1));
 });
