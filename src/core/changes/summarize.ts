@@ -112,7 +112,7 @@ export function movedRefs(refs: Account["refs"]): string[] {
 	return [
 		...(branch ? [`the branch changed from ${branch.from} to ${branch.to}`] : []),
 		...(from.head === to.head ? [] : [`HEAD moved from ${short(from.head)} to ${short(to.head)}`]),
-		...(from.stash === to.stash ? [] : ["the stash changed"]),
+		...(from.stash === to.stash && from.stashEntries === to.stashEntries ? [] : ["the stash changed"]),
 	];
 }
 

@@ -17,13 +17,18 @@ export function landingOf(steps: readonly FileStep[], conflicts: readonly string
 	return conflicts.length > 0 ? { changed, conflicts: conflicts.map(nameOf) } : { changed };
 }
 
+/** When the context of a run began, which may have passed through several before it. */
+function beginningOf(run: Run | undefined, find: (id: string | undefined) => Run | undefined): number | undefined {
+	return run && (beginningOf(find(run.continues), find) ?? run.startedAt);
+}
+
 /** Where a run works, and the run whose reads it may rely on. One in a copy may get other files under the same names. */
 export function placeOf(
 	run: Run,
 	find: (id: string | undefined) => Run | undefined,
-): { readonly isIsolated: boolean; readonly continues?: string } {
+): { readonly isIsolated: boolean; readonly continues?: string; readonly since?: number } {
 	if (run.isolate || heldBefore(run, find)) return { isIsolated: true };
-	return { isIsolated: false, continues: run.continues };
+	return { isIsolated: false, continues: run.continues, since: beginningOf(find(run.continues), find) };
 }
 
 /** The folder whose top is looked for, to watch a run in `cwd`. A plain project's subfolders are watched with it. */

@@ -113,7 +113,7 @@ export function createChanges(parent: Parent, runs: RunsStore, gate: GateService
 	const roots = new Map<string, Promise<string>>();
 	const workspaces = new Set<OpenWorkspace>();
 	const stopFollowing = followMainAgent(parent, gate, workingFolder);
-	followClosingHooks(context, prompts);
+	followClosingHooks(context, prompts, workspaces);
 	offerUndoOnGoingBack(context, undoCommands);
 
 	// What cannot be recovered now stays on disk for the next start.
@@ -141,8 +141,8 @@ export function createChanges(parent: Parent, runs: RunsStore, gate: GateService
 		const header = { id: run.id, startedAt: run.startedAt ?? 0, prompt: prompts.of(run.id) };
 		await recovered();
 		const cwd = run.cwd ? resolve(parent.ctx.cwd, run.cwd) : parent.ctx.cwd;
-		const { isIsolated, continues } = placeOf(run, context.findRun);
-		claims.dispatch({ type: "opened", run: run.id, continues });
+		const { isIsolated, continues, since } = placeOf(run, context.findRun);
+		claims.dispatch({ type: "opened", run: run.id, continues, since });
 		if (!isIsolated) return projectWorkspace(context, header, cwd, () => rootFor(realPath(cwd)));
 		return copyWorkspace(context, { run, header, cwd: realPath(cwd), original: await rootFor(realPath(cwd)) });
 	}

@@ -1,7 +1,9 @@
-import { type FileStep, ownSteps } from "../../core/changes/file-step.ts";
+import { type FileStep, formattedPaths, ownSteps } from "../../core/changes/file-step.ts";
 import { NO_CHANGES } from "../../core/changes/summary.ts";
 import { isRunningCommand, type RunHeader } from "../../core/changes/watch/attribution.ts";
 import { landingOf } from "../../core/changes/workspace.ts";
+import { once } from "../caches.ts";
+import { realPath } from "../paths.ts";
 import type { Context } from "./context.ts";
 import { storeChanges } from "./store-changes.ts";
 import { type CallSite, watchCall } from "./watch/call-watch.ts";
@@ -17,6 +19,7 @@ export function projectWorkspace(
 ): OpenWorkspace {
 	const { claims, nameOf } = context;
 	const run = header.id;
+	const openHooks = new Set<() => Promise<void>>();
 	let watching: Promise<RunWatch> | undefined;
 
 	function watch(): Promise<RunWatch> {
@@ -29,12 +32,28 @@ export function projectWorkspace(
 		return current ? ownSteps(accountOf(current.watcher, header).steps) : [];
 	}
 
+	async function startHooks(): Promise<(() => Promise<void>) | undefined> {
+		const paths = formattedPaths(await recorded());
+		return paths.length > 0 ? (await watch()).watcher.startHooks(run, paths) : undefined;
+	}
+
+	async function watchHooks(): Promise<() => Promise<void>> {
+		const started = startHooks();
+		const end = once(async (): Promise<void> => {
+			await (await started)?.();
+			openHooks.delete(end);
+		});
+		openHooks.add(end);
+		await started;
+		return end;
+	}
+
 	const site: CallSite = {
 		run,
 		cwd,
 		claims,
 		watcherFor: async () => (await watch()).watcher,
-		startCommand: async (text) => (await watch()).startCommand(text),
+		startCommand: async (text) => (await watch()).startCommand(text, realPath(cwd)),
 		note: async (caveat) => (await watch()).note(caveat),
 		wroteElsewhere: async (path) => (await watch()).wroteElsewhere(path),
 	};
@@ -43,6 +62,7 @@ export function projectWorkspace(
 		header,
 		cwd,
 		watch: (call) => watchCall(site, call),
+		watchHooks,
 		async land() {
 			claims.dispatch({ type: "released", run });
 			return landingOf(await recorded(), [], nameOf);
@@ -53,6 +73,8 @@ export function projectWorkspace(
 			return recorded();
 		},
 		async close() {
+			// Snapshots leave a file alone while hooks are watched, so the last one would miss it.
+			for (const end of openHooks) await end();
 			const current = await watching;
 			const changes = current
 				? await storeChanges(context, current.working.blobs, await current.observed())

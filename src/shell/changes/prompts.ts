@@ -2,13 +2,20 @@ import { formattedPaths } from "../../core/changes/file-step.ts";
 import { checkpointNameIn } from "../../core/changes/store/checkpoint.ts";
 import { undoKeysOf } from "../../core/changes/undo/choice.ts";
 import type { NotedFile, SeenAgain } from "../../core/changes/undo/closing-hooks.ts";
-import { hookSteps, isLastMessage, mayHaveChanged, reduceNoted } from "../../core/changes/undo/closing-hooks.ts";
+import {
+	hookSteps,
+	isLastMessage,
+	mayHaveChanged,
+	reduceNoted,
+	withoutFilesOf,
+} from "../../core/changes/undo/closing-hooks.ts";
 import { type PromptTimes, promptOfRun, reducePromptTimes } from "../../core/changes/undo/prompt-times.ts";
 import { liveIds } from "../../core/runs/state.ts";
 import { inSlices } from "../event-loop.ts";
 import { createStateStore } from "../store.ts";
 import { type Context, withWorking } from "./context.ts";
 import { inspect } from "./watch/blobs.ts";
+import type { OpenWorkspace } from "./workspace.ts";
 
 /** Tells which of the user's prompts a run belongs to, by when that prompt began. */
 export interface Prompts {
@@ -31,11 +38,16 @@ export function followPrompts({ parent, runs }: Context): Prompts {
 }
 
 /** Compares the workers' files before and after the hooks that run at the end of a prompt, such as a formatter. */
-export function followClosingHooks(context: Context, prompts: Prompts): void {
+export function followClosingHooks(context: Context, prompts: Prompts, open: ReadonlySet<OpenWorkspace>): void {
 	const { parent, runs, checkpoints, workingFolder } = context;
 	const { state, dispatch } = createStateStore([], reduceNoted);
+	const endsOfLiveRuns: (() => Promise<unknown>)[] = [];
+
+	const endLiveRuns = (): Promise<unknown> => Promise.all(endsOfLiveRuns.splice(0).map((end) => end()));
 
 	async function noteFiles(): Promise<void> {
+		await endLiveRuns();
+		for (const workspace of open) endsOfLiveRuns.push(await workspace.watchHooks());
 		const keys = undoKeysOf(runs.state().ended, prompts.current());
 		dispatch({ type: "cleared" });
 		if (keys.length === 0 || !workingFolder.current()) return;
@@ -50,10 +62,12 @@ export function followClosingHooks(context: Context, prompts: Prompts): void {
 	}
 
 	async function addHookChanges(): Promise<void> {
-		const touched = state().filter((file) => mayHaveChanged(file, inspect(file.path)));
+		await endLiveRuns();
+		const changed = state().filter((file) => mayHaveChanged(file, inspect(file.path)));
 		dispatch({ type: "cleared" });
-		// A run that is still at work may be the author.
-		if (touched.length === 0 || runs.state().live.length > 0) return;
+		if (changed.length === 0) return;
+		const ofLiveRuns = await Promise.all([...open].map((workspace) => workspace.stepsSoFar()));
+		const touched = withoutFilesOf(changed, ofLiveRuns.flat());
 		await withWorking(context, async ({ blobs }) => {
 			const files: SeenAgain[] = [];
 			await inSlices(touched, async (file) => files.push({ ...file, now: await blobs.save(file.path) }));

@@ -27,6 +27,8 @@ export interface Workspace {
 	readonly copy?: { readonly root: string; readonly original: string };
 	/** Called before every call, reads and calls made by other tools included. */
 	readonly watch: (call: WatchedCall) => Promise<Watch>;
+	/** Called before hooks that may rewrite the run's files, as a formatter does. Gives what to call after them. */
+	readonly watchHooks: () => Promise<() => Promise<unknown>>;
 	/**
 	 * The run has answered: frees its files for other runs, and merges its copy if it is to be merged. It may be
 	 * prompted again afterwards, and then goes on from the project as it is.

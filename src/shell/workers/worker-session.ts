@@ -6,6 +6,7 @@ import type { Parent } from "../pi/parent.ts";
 import { ownExtension } from "../pi/workers/shared-hooks.ts";
 import { createCallPath } from "./calls/call-path.ts";
 import { createStandIns } from "./calls/stand-ins.ts";
+import { aroundTurnEnd } from "./hooks/around-turn-end.ts";
 import { inProjectTerms } from "./hooks/calls-in-history.ts";
 import { usersHooks } from "./hooks/users-hooks.ts";
 import type { Requests } from "./requests.ts";
@@ -36,7 +37,7 @@ export async function createWorkerSession(scope: RunScope): Promise<WorkerSessio
 	const standIns = createStandIns(scope, calls, runtime);
 	const requests = createRequests(scope);
 	const prompt = ownExtension("worker's prompt", { before_agent_start: (event) => inheritGuidance(parent, event) });
-	const hooks = [calls.first, ...inProjectTerms(scope, usersHooks(scope)), calls.last];
+	const hooks = [calls.first, ...inProjectTerms(scope, aroundTurnEnd(scope, usersHooks(scope))), calls.last];
 	const extensions = [prompt, standIns.extension, requests.extension, ...hooks];
 	const { session } = await createAgentSession({
 		cwd: workspace.cwd,

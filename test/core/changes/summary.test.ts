@@ -114,6 +114,7 @@ describe("what moved in the repository", () => {
 		[undefined, []],
 		[{ from: main, to: main }, []],
 		[{ from: main, to: { ...main, stash: "c" } }, ["the stash changed"]],
+		[{ from: { ...main, stashEntries: "a\nb" }, to: { ...main, stashEntries: "a" } }, ["the stash changed"]],
 		[
 			{ from: main, to: { head: "bbbbbbbb" } },
 			["the branch changed from main to detached at bbbbbbb", "HEAD moved from aaaaaaa to bbbbbbb"],

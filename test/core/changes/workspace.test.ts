@@ -13,7 +13,9 @@ test.each([
 	["a run in the project may rely on what the run that it continues has read", { continues: "2" }, false, "2"],
 	["a run in a copy may not", { continues: "2", isolate: "merge" }, true, undefined],
 	["a run that continues held work is in a copy", { continues: "1" }, true, undefined],
-])("%s", (_, run, isIsolated, continues) => expect(placeOf(run, find)).toEqual({ isIsolated, continues }));
+])("%s", (_, run, isIsolated, continues) =>
+	expect(placeOf(run, find)).toEqual({ isIsolated, continues, since: continues && 1 }),
+);
 
 const called = (asked) => ({ type: "called", asked });
 
@@ -30,3 +32,11 @@ test.each([
 ])("a run in %s (in a repository: %s) is watched from %s", (cwd, isInRepository, folder) =>
 	expect(folderToWatch(cwd, "/p", isInRepository)).toBe(folder),
 );
+
+test("a context began with the first of the runs that it has passed through", () => {
+	const runs = [
+		{ id: "1", startedAt: 5 },
+		{ id: "2", startedAt: 9, continues: "1" },
+	];
+	expect(placeOf({ id: "3", continues: "2" }, (id) => runs.find((run) => run.id === id)).since).toBe(5);
+});

@@ -146,6 +146,16 @@ test("under --no-session, held work is left as a private patch that git can appl
 	expect(treeOf(box)).toBe(treeOf({ cwd: join(box.root, "twin") }));
 });
 
+test("under --no-session, a held file that is too large for a patch is left whole beside it", async () => {
+	const box = await repository();
+	shell(box, "head -c 17000000 /dev/zero > large");
+	const delegation = call("delegate", holding(bash("echo end >> large; echo d > d.txt")));
+	const { stderr } = await box.runOnce("--no-session", "-p", steps(delegation, "done"));
+	const [patch, whole] = savedIn(stderr);
+	expect(shell(box, `git apply "${patch}"; cat d.txt; tail -c 4 "${whole}"`)).toBe("d\nend\n");
+	expect(whole).toMatch(/\.files\/large$/);
+});
+
 test("under --no-session, a new conversation leaves the last one's held work and commits, but not what it applied", async () => {
 	const box = await repository();
 	const pi = box.start("--no-session");

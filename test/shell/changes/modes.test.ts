@@ -89,3 +89,36 @@ describe("an empty folder", () => {
 		},
 	);
 });
+
+test("a file that the user has made private while another run is live stays private", async () => {
+	const box = await repository({ files: { ...MANY_FILES, secret: "1\n", "../add.sh": "echo 2 >> secret" } });
+	const pi = box.start();
+	await pi.delegate({ ...worker(bash(`${signal("started")}; ${waitFor("go")}`)), background: true });
+	await until(() => box.exists("../started"));
+	shell(box, "chmod 600 secret");
+	await pi.work(bash("sh ../add.sh"));
+	await pi.command("/fleet undo 2");
+	expect(shell(box, "cat secret; stat -c %a secret")).toBe("1\n600\n");
+});
+
+test("a folder that holds only links comes back with its mode", async () => {
+	const box = await repository({ files: { ...MANY_FILES, "../clean.sh": "rm -r links" } });
+	shell(box, "mkdir -m 755 links; ln -s ../a.txt links/a");
+	box.commitAll();
+	const pi = box.start();
+	await pi.work(bash("sh ../clean.sh"));
+	await pi.command("/fleet undo");
+	expect(shell(box, "stat -c %a links")).toBe("755\n");
+});
+
+test.each(["mv pkg renamed", "mv lib lib.bak && mkdir lib", "mv lib new && mkdir lib && echo shim > lib/shim"])(
+	"undoing %s leaves no empty folder",
+	async (command) => {
+		const files = { "pkg/__init__.py": "", "pkg/sub/deep/__init__.py": "", "lib/a": "a\n" };
+		const box = await repository({ files });
+		const pi = box.start();
+		await pi.work(bash(command));
+		await pi.command("/fleet undo");
+		expect(shell(box, "find . -name .git -prune -o -type d -empty -print")).toBe("");
+	},
+);

@@ -164,6 +164,18 @@ test("a deleted conversation's transcripts and checkpoints go at a later start",
 	expect(box.filesWithSecret()).toEqual([]);
 });
 
+test("so does the whole text of a result that was cut", async () => {
+	const box = await repository({ worker: () => "a long answer ".repeat(5000) });
+	const pi = box.start();
+	const [, file] = /whole text from (.*)\]/.exec((await pi.work()).text);
+	const { sessionFile } = await pi.send("get_state");
+	await pi.stop();
+	expect(box.exists(file)).toBe(true);
+	rmSync(sessionFile);
+	await box.runOnce("-p", "hello");
+	expect(box.exists(file)).toBe(false);
+});
+
 test("they stay for as long as a fork uses them", async () => {
 	const box = await storedConversation();
 	const fork = await box.startAndQuit("--fork", box.sessionFile);

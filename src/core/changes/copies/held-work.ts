@@ -8,6 +8,7 @@ import { NO_CHANGES } from "../summary.ts";
 import { canBeUndone } from "../undo/choice.ts";
 import type { Obstacle } from "../undo/restore-plan.ts";
 import { listObstacles, listPaths } from "../undo/undo-text.ts";
+import { hashOf, isUnsaved } from "../version.ts";
 import type { RunHeader } from "../watch/attribution.ts";
 
 const DETACHES = /(?<![&<>|])&(?![&>])|\b(?:setsid|tmux|screen|pm2|forever)\b/;
@@ -125,11 +126,17 @@ export const COPY_TEXT = {
 	userDiscarded: ({ id }: Run): string => `The user discarded run ${id}'s held work. It never reached the project.`,
 };
 
+/** The steps that no patch can hold, because the file's old version was not saved, and whose new one was. */
+export const leftWhole = (work: readonly FileStep[]): FileStep[] =>
+	work.filter(({ before, after }) => isUnsaved(before) && hashOf(after) !== undefined);
+
+export interface SavedWork {
+	readonly project: string;
+	readonly files: readonly string[];
+}
+
 /** Names the files in which the held work of a conversation that is not saved was left. */
-export function patchesNotice(
-	saved: readonly { readonly project: string; readonly files: readonly string[] }[],
-	wasCutOff: boolean,
-): string {
+export function patchesNotice(saved: readonly SavedWork[], wasCutOff: boolean): string {
 	const cause = wasCutOff
 		? `A conversation in ${saved[0]?.project} was not saved and was cut off`
 		: "This conversation is not saved";

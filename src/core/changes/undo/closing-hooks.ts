@@ -28,6 +28,12 @@ export const isLastMessage = (message: { readonly role: string; readonly stopRea
 export const mayHaveChanged = ({ version }: NotedFile, stats: Parameters<typeof stampOf>[0] | undefined): boolean =>
 	version.recent === true || version.stamp !== (stats && stampOf(stats));
 
+/** A change of a file that a live run has changed too is counted to that run. */
+export function withoutFilesOf(files: readonly NotedFile[], liveSteps: readonly FileStep[]): NotedFile[] {
+	const taken = new Set(liveSteps.map(({ path }) => path));
+	return files.filter(({ path }) => !taken.has(path));
+}
+
 export interface SeenAgain extends NotedFile {
 	readonly now: Version;
 }

@@ -1,5 +1,5 @@
 import { byFile, type FileStep, joined, netStepsOfFile, reversed } from "../file-step.ts";
-import { foldersAbove } from "../real-paths.ts";
+import { foldersAbove, isWithinAny } from "../real-paths.ts";
 import { asPrivate, hasSameContent, isAbsent, isFile, isSame, isUnsaved, type Version } from "../version.ts";
 
 export const CAUSES = {
@@ -103,6 +103,8 @@ export const inWritingOrder = <Step extends FileStep>(writes: readonly Step[]): 
 /** File times come from a coarser clock than ours. */
 export const CLOCK_SLACK_MS = 50;
 
+export const isMadeSince = (born: number, since: number): boolean => born > 0 && born >= since - CLOCK_SLACK_MS;
+
 /** The writes that bring back a file whose content another write takes away, as when a move is undone. */
 export function arrivals(writes: readonly FileStep[]): FileStep[] {
 	const leaving = new Set(writes.filter(({ after }) => isAbsent(after)).map(({ before }) => before.id));
@@ -133,7 +135,7 @@ export function emptiedFolderRule(
 			.slice(0, fewestMissing.get(before.id) ?? 0);
 	const movedHere = new Set(writes.filter(({ after }) => isAbsent(after)).flatMap(cameWith));
 	// A file system that keeps no birth time gives 0.
-	return (folder, born) => born === 0 || born >= since - CLOCK_SLACK_MS || movedHere.has(folder);
+	return (folder, born) => born === 0 || isMadeSince(born, since) || isWithinAny(movedHere, folder);
 }
 
 /** Nothing can be written, although something should be. */

@@ -2,6 +2,7 @@ import type { Author, FileStep } from "../file-step.ts";
 import { mentions } from "../real-paths.ts";
 import { isSame, type Version } from "../version.ts";
 import type { Refs } from "./git-output.ts";
+import { NAMED, namingOf } from "./naming.ts";
 
 /** What must be known of a run to store its changes, even after a crash. */
 export interface RunHeader {
@@ -17,6 +18,8 @@ export interface RunningCommand {
 	/** Absent for a call that is not a worker's. */
 	readonly run?: string;
 	readonly text: string;
+	/** The folder that it starts in, with links resolved. */
+	readonly cwd?: string;
 	/** It runs in a private copy, so it is not expected to change anything here. */
 	readonly inCopy?: boolean;
 }
@@ -82,16 +85,20 @@ export const NOTHING_KNOWN: Attribution = { known: new Map(), commands: [], edit
 type Change = Pick<FileStep, "path" | "before" | "after" | "at">;
 type Credit = Pick<FileStep, "author" | "doubtful">;
 
+interface Suspect extends RunningCommand {
+	readonly howItNames: (path: string) => number;
+}
+
 /** Whose a change is, as `run` sees it, given the commands that were running. Undefined if it is only others'. */
-function creditFor(run: string, path: string, commands: readonly RunningCommand[]): Credit | undefined {
+function creditFor(run: string, path: string, commands: readonly Suspect[]): Credit | undefined {
 	const own = commands.filter((command) => command.run === run);
 	if (own.length === 0) return commands.some(({ inCopy }) => !inCopy) ? undefined : { author: "meanwhile" };
 	const suspects = commands.filter(({ inCopy, text }) => !inCopy || mentions(text, path));
-	const naming = suspects.filter(({ text }) => mentions(text, path));
-	const likely = naming.length > 0 ? naming : suspects;
+	const surest = Math.max(...suspects.map(({ howItNames }) => howItNames(path)));
+	const likely = suspects.filter(({ howItNames }) => howItNames(path) === surest);
 	if (!likely.some((command) => command.run === run)) return { author: "meanwhile" };
 	const author: Author = suspects.every((command) => command.run === run) ? "command" : "unknown";
-	const isNamedByItAlone = naming.length > 0 && naming.every((command) => command.run === run);
+	const isNamedByItAlone = surest === NAMED.exactly && likely.every((command) => command.run === run);
 	return { author, doubtful: !isNamedByItAlone };
 }
 
@@ -120,7 +127,11 @@ function see(state: Attribution, event: AttributionEvent & { type: "seen" }): At
 	const editing = new Set(state.edits.flatMap(({ paths }) => paths));
 	const files = event.files.filter(({ path }) => !editing.has(path));
 	const changes = changesIn(state, files, event.at);
-	const commands = event.withOthers ? [...state.commands, { call: 0, text: "" }] : state.commands;
+	const running = event.withOthers ? [...state.commands, { call: 0, text: "" }] : state.commands;
+	const commands = running.map((command: RunningCommand) => ({
+		...command,
+		howItNames: namingOf(command.text, command.cwd),
+	}));
 	const { passedOver = state.passedOver, refs = state.refs } = event;
 	let next: Attribution = { ...state, known: learn(state.known, files), passedOver, refs };
 	for (const [run, { ranCommands }] of state.accounts) {

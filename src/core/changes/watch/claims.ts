@@ -5,7 +5,9 @@ import { ABSENT } from "../version.ts";
 interface Reader {
 	readonly read: ReadonlyMap<string, string>;
 	/** Its commands and the paths of its edits, which name files that it may know without having read them. */
-	readonly named: readonly string[];
+	readonly named: readonly { readonly text: string; readonly at: number }[];
+	/** It continues a run whose reads were forgotten, as at a restart, and may know any file as it was from this time on. */
+	readonly forgottenSince?: number;
 }
 
 /** Keeps runs from overwriting each other's work. */
@@ -21,12 +23,13 @@ interface Changed {
 	readonly before: string;
 }
 
-export type ClaimsEvent = { readonly run: string } & (
-	| { readonly type: "opened"; readonly continues?: string }
+export type ClaimsEvent = { readonly run: string } /** `since` is when the context that it continues began. */ & (
+	| { readonly type: "opened"; readonly continues?: string; readonly since?: number }
 	| { readonly type: "read"; readonly file: string; readonly content: string }
-	| { readonly type: "commanded"; readonly command: string }
+	/** When a command starts, and again when it has ended. */
+	| { readonly type: "commanded"; readonly command: string; readonly at: number }
 	| { readonly type: "claimed"; readonly file: string }
-	| ({ readonly type: "edited"; readonly after: string } & Changed)
+	| ({ readonly type: "edited"; readonly after: string; readonly at: number } & Changed)
 	/** The run's command has changed these files while `witnesses` were at work. */
 	| { readonly type: "commandChanged"; readonly files: readonly Changed[]; readonly witnesses: readonly string[] }
 	/** Without a file, all of the run's. */
@@ -44,19 +47,22 @@ const having = (reader: Reader, file: string, content: string): Reader => ({
 	read: new Map(reader.read).set(file, content),
 });
 
-const naming = (reader: Reader, text: string): Reader => ({ ...reader, named: [...reader.named, text] });
+const naming = (reader: Reader, text: string, at: number): Reader => ({
+	...reader,
+	named: [...reader.named, { text, at }],
+});
 
 type Edited = ClaimsEvent & { type: "edited" };
 
-function afterOwnEdit(reader: Reader, { file, path, before, after }: Edited): Reader {
+function afterOwnEdit(reader: Reader, { file, path, before, after, at }: Edited): Reader {
 	const read = reader.read.get(file);
-	if (read === undefined) return naming(reader, path);
+	if (read === undefined) return naming(reader, path, at);
 	// An edit of one part does not show a run what someone else did to the rest.
 	return read === before ? having(reader, file, after) : reader;
 }
 
 function afterOthersEdit(reader: Reader, { file, path, before }: Changed): Reader {
-	const knewIt = !reader.read.has(file) && reader.named.some((text) => mentions(text, path));
+	const knewIt = !reader.read.has(file) && reader.named.some(({ text }) => mentions(text, path));
 	return knewIt ? having(reader, file, before) : reader;
 }
 
@@ -70,11 +76,13 @@ export function reduceClaims(state: Claims, event: ClaimsEvent): Claims {
 	});
 	switch (event.type) {
 		case "opened":
-			return withReader(others.find(([run]) => run === event.continues)?.[1] ?? NEW_READER);
+			return withReader(
+				others.find(([run]) => run === event.continues)?.[1] ?? { ...NEW_READER, forgottenSince: event.since },
+			);
 		case "read":
 			return withReader(having(reader, event.file, event.content));
 		case "commanded":
-			return withReader(naming(reader, event.command));
+			return withReader(naming(reader, event.command, event.at));
 		case "claimed":
 			return { readers, holders: new Map(holders).set(event.file, event.run) };
 		case "edited":
@@ -96,14 +104,28 @@ export function reduceClaims(state: Claims, event: ClaimsEvent): Claims {
 	}
 }
 
-/** Why a run may not change a file, if it may not. `replaced` is the content that a call would write over whole. */
-export function claimRefusal(state: Claims, run: string, file: string, replaced?: string): string | undefined {
+/** A file that a call would write over whole. */
+export interface Replaced {
+	readonly path: string;
+	readonly content: string;
+	readonly changedAt: number;
+}
+
+/** A run that has not read a file may still know it from a command, such as `cat`. Then only its time can tell. */
+function hasChangedUnseen({ read, named, forgottenSince }: Reader, file: string, replaced: Replaced): boolean {
+	if (replaced.content === ABSENT.id) return false;
+	if (read.has(file)) return read.get(file) !== replaced.content;
+	const knownAt = named.findLast(({ text }) => mentions(text, replaced.path))?.at ?? forgottenSince;
+	return replaced.changedAt > (knownAt ?? Infinity);
+}
+
+/** Why a run may not change a file, if it may not. */
+export function claimRefusal(state: Claims, run: string, file: string, replaced?: Replaced): string | undefined {
 	const holder = state.holders.get(file) ?? run;
 	if (holder !== run) {
 		return `Run ${holder} has changed this file and is still at work. Leave the file alone, do the rest, and report the change that you need there.`;
 	}
-	const read = state.readers.get(run)?.read.get(file);
-	if (read === undefined || replaced === undefined || replaced === read || replaced === ABSENT.id) return undefined;
+	if (!replaced || !hasChangedUnseen(state.readers.get(run) ?? NEW_READER, file, replaced)) return undefined;
 	return "This file has changed since you read it, and writing it whole would erase that change. Read it again first.";
 }
 

@@ -5,6 +5,8 @@ export interface Refs {
 	readonly branch?: string;
 	readonly head?: string;
 	readonly stash?: string;
+	/** Lists every entry of the stash. An older one can go while the latest stays. */
+	readonly stashEntries?: string;
 	/** The commit of each local branch. */
 	readonly tips: readonly string[];
 }

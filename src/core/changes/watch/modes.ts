@@ -3,31 +3,10 @@ import { isFile, isMorePrivate, type Version } from "../version.ts";
 
 /** Past this many modes, only those of the files that a command names are read. */
 export const MAX_KNOWN_MODES = 200_000;
-const MAX_NAMES = 1000;
 
 const REMOVES = /\b(?:rm|rmdir|mv|unlink|rimraf|rsync|rmtree|rmSync|unlinkSync|Remove-Item|Move-Item)\b|-delete\b/;
 const SWITCHES_FILES =
 	/\bgit (?:-[cC] \S+ )*(?:checkout|switch|reset|merge|rebase|pull|revert|cherry-pick)(?![\w-])(?![^;&|\n]* -- )/;
-
-/** A word with a pattern or a variable in it stands for the folder that it starts in. */
-function placeOf(word: string): string {
-	const open = word.search(/[*?[{$]/);
-	return open < 0 ? word : word.slice(0, word.lastIndexOf("/", open) + 1) || ".";
-}
-
-/** The words of a command that may be paths, from the folder where it starts. This is a guess, and parses no shell. */
-export function namesIn(command: string): string[] {
-	const names = new Set<string>();
-	let folder = "";
-	const fromStart = (name: string): string => (/^[/~]/.test(name) ? name : folder + name);
-	for (const [, cd, spelt = ""] of command.matchAll(/(\bcd +)?("[^"]*"|'[^']*'|(?:\\ |[^\s"'`;|&<>()=,])+)/g)) {
-		const word = spelt.replace(/^["']|["']$/g, "").replaceAll("\\ ", " ");
-		if (cd) folder = `${fromStart(word)}/`;
-		// What is quoted may be one name, or a command of its own.
-		else for (const part of [word, ...word.split(/[\s"'`;|&<>()=,]/)]) if (part) names.add(fromStart(placeOf(part)));
-	}
-	return [...names].slice(0, MAX_NAMES);
-}
 
 /** The folders whose files a command may remove, and whose modes it must wait for. `named` are its paths that exist. */
 export function foldersAtRisk(command: string, named: readonly string[], root: string): string[] {
@@ -53,6 +32,7 @@ export function withRealMode(fromGit: Version, seen: SeenModes, now: Version): V
 	if (!isFile(fromGit)) return { ...fromGit, folderModes, modeUnknown: seen.folders.includes(undefined) || undefined };
 	// A mode whose executable bit is not git's was read after the change.
 	const isLikely = (mode: number | undefined): boolean => !!mode && (mode & 0o100) === (fromGit.mode & 0o100);
-	const mode = [seen.file, now.mode].find(isLikely);
+	// The user may have made the file private since its mode was read.
+	const mode = (isMorePrivate(now.mode, seen.file ?? 0) ? [now.mode, seen.file] : [seen.file, now.mode]).find(isLikely);
 	return mode ? { ...fromGit, mode, folderModes } : { ...fromGit, folderModes, modeUnknown: true };
 }

@@ -145,6 +145,8 @@ function workspaceIn(
 		cwd,
 		copy: { root, original },
 		watch,
+		// Hooks know no path in the copy.
+		watchHooks: async () => async () => {},
 		land: () => inTurn(land),
 		close: () => inTurn(close),
 		stepsSoFar: () => inTurn(async () => (state().isClosed ? [] : withMerged((await currentWork()).work))),

@@ -1,8 +1,15 @@
 import { existsSync, lstatSync, writeFileSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { COPY_TEXT, patchesNotice, splitWork } from "../../../core/changes/copies/held-work.ts";
-import { checkpointNameIn } from "../../../core/changes/store/checkpoint.ts";
+import { basename, dirname, join, relative } from "node:path";
+import {
+	COPY_TEXT,
+	leftWhole,
+	patchesNotice,
+	type SavedWork,
+	splitWork,
+} from "../../../core/changes/copies/held-work.ts";
+import { containedName } from "../../../core/changes/real-paths.ts";
+import { type Checkpoint, checkpointNameIn } from "../../../core/changes/store/checkpoint.ts";
 import {
 	IN_USE_FILE,
 	keysMarked,
@@ -10,6 +17,7 @@ import {
 	temporaryAround,
 	unappliedName,
 } from "../../../core/changes/store/names.ts";
+import { canBeShown } from "../../../core/changes/undo/undo-text.ts";
 import { attempt } from "../../attempt.ts";
 import { notify } from "../../pi/parent.ts";
 import { type Context, conversationIn } from "../context.ts";
@@ -29,11 +37,30 @@ import {
 import { ownerOf } from "../store/session-files.ts";
 import { blobsIn, workingFoldersIn } from "../store/working-folder.ts";
 import { writePatch } from "../undo/compare.ts";
+import { put } from "../undo/restore.ts";
+import type { Blobs } from "../watch/blobs.ts";
 
 function warn({ parent: { ctx } }: Context, notice: string): void {
 	// The TUI may have stopped, or be about to be cleared for another conversation.
 	if (ctx.mode === "tui") atExit(notice, () => sayLast(notice));
 	notify(ctx, notice, "warning");
+}
+
+/** Writes one run's work under names that begin with `name`. A file whose old version is not saved is left whole. */
+async function saveWork({ steps, changes, project }: Checkpoint, blobs: Blobs, name: string): Promise<SavedWork> {
+	const root = changes?.watched ?? project;
+	const { work } = splitWork(steps);
+	const files = [`${name}.patch`];
+	await writePatch(blobs, work.filter(canBeShown), root, `${name}.patch`);
+	for (const { path, after } of leftWhole(work)) {
+		const file = join(`${name}.files`, containedName(relative(root, path)));
+		put(blobs, file, { id: after.id, mode: after.mode });
+		files.push(file);
+	}
+	const bundle = changes?.copy?.bundle;
+	if (!bundle) return { project, files };
+	await copyFile(bundle, join(dirname(name), basename(bundle)));
+	return { project, files: [...files, join(dirname(name), basename(bundle))] };
 }
 
 /** A conversation that is not saved cannot be resumed, so its held work is left as patches, with any bundles of commits. */
@@ -44,13 +71,9 @@ export async function saveUnapplied(context: Context, wasCutOff = false): Promis
 	const folder = join(folders.unapplied, unappliedName(hashOfPath(folders.own())));
 	const blobs = blobsIn(folders.own());
 	makePrivate(folder);
-	const saved: { project: string; files: string[] }[] = [];
+	const saved: SavedWork[] = [];
 	for (const key of keys) {
-		const { steps, changes, project } = await checkpoints.load(key, blobs);
-		const [patch, bundle] = [join(folder, `${checkpointNameIn(key)}.patch`), changes?.copy?.bundle];
-		await writePatch(blobs, splitWork(steps).work, changes?.watched ?? project, patch);
-		if (bundle) await copyFile(bundle, join(folder, basename(bundle)));
-		saved.push({ project, files: bundle ? [patch, join(folder, basename(bundle))] : [patch] });
+		saved.push(await saveWork(await checkpoints.load(key, blobs), blobs, join(folder, checkpointNameIn(key))));
 	}
 	warn(context, patchesNotice(saved, wasCutOff));
 	for (const key of keys) checkpoints.unmark(key, "held");

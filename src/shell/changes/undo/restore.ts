@@ -22,6 +22,7 @@ import {
 	causeOf,
 	emptiedFolderRule,
 	inWritingOrder,
+	isMadeSince,
 	type MergeRequest,
 	type Obstacle,
 	planSteps,
@@ -135,9 +136,14 @@ export function put(blobs: Blobs, path: string, version: Version): void {
 	}
 }
 
-/** How many of the folders around a file are gone, or have given way to a file or a link. */
-const missingAround = (path: string): number =>
-	ancestorsOf(dirname(path)).findLastIndex((folder) => !attempt(() => lstatSync(folder).isDirectory())) + 1;
+/** How many of the folders around a file are gone, or have given way to a file, a link or a new folder. */
+function missingAround(path: string, since: number): number {
+	function isAsBefore(folder: string): boolean {
+		const stats = attempt(() => lstatSync(folder));
+		return stats?.isDirectory() === true && !isMadeSince(stats.birthtimeMs, since);
+	}
+	return ancestorsOf(dirname(path)).findLastIndex((folder) => !isAsBefore(folder)) + 1;
+}
 
 export interface WriteScope {
 	/** Folders that are older than this stay when they are emptied. */
@@ -150,7 +156,10 @@ export interface WriteScope {
 export async function write(blobs: Blobs, planned: readonly Write[], { since, cwd }: WriteScope): Promise<RestorePlan> {
 	const writes: Write[] = [];
 	const left: Obstacle[] = [];
-	const arriving = arrivals(planned).map(({ path, after }) => ({ id: after.id, missingFolders: missingAround(path) }));
+	const arriving = arrivals(planned).map(({ path, after }) => ({
+		id: after.id,
+		missingFolders: missingAround(path, since),
+	}));
 	const goesToo = emptiedFolderRule(planned, arriving, since);
 	await inSlices(inWritingOrder(planned), async (step) => {
 		const { path, before, after } = step;

@@ -14,7 +14,7 @@ import { asOnDisk, expandPath, fileKey, realPath } from "../../paths.ts";
 import type { Store } from "../../store.ts";
 import { createStateStore } from "../../store.ts";
 import type { Watch, WatchedCall } from "../workspace.ts";
-import { contentId } from "./blobs.ts";
+import { contentId, inspect } from "./blobs.ts";
 import type { Watcher } from "./watcher.ts";
 
 export type ClaimsStore = Pick<Store<Claims, ClaimsEvent, never>, "state" | "dispatch">;
@@ -50,7 +50,8 @@ async function watchEdit(site: CallSite, path: string, { overwrites, mustWrite }
 	const { run, claims } = site;
 	const file = fileKey(path);
 	const before = await contentId(path);
-	const refusal = claimRefusal(claims.state(), run, file, overwrites ? before : undefined);
+	const replaced = overwrites ? { path, content: before, changedAt: Number(inspect(path)?.ctimeMs) } : undefined;
+	const refusal = claimRefusal(claims.state(), run, file, replaced);
 	if (refusal) return { refusal };
 	const hadClaim = claims.state().holders.has(file);
 	claims.dispatch({ type: "claimed", run, file });
@@ -62,7 +63,8 @@ async function watchEdit(site: CallSite, path: string, { overwrites, mustWrite }
 		async end(succeeded) {
 			await endEdit();
 			const after = await contentId(path);
-			const ended = { run, file, path, before, after, hadClaim, saysItWrote: succeeded && mustWrite === true };
+			const saysItWrote = succeeded && mustWrite === true;
+			const ended = { run, file, path, before, after, at: Date.now(), hadClaim, saysItWrote };
 			const { event, wroteElsewhere } = outcomeOfEdit(ended, stamp() !== stampBefore);
 			if (event) claims.dispatch(event);
 			if (wroteElsewhere) site.wroteElsewhere(path);
@@ -83,8 +85,10 @@ export async function watchCall(site: CallSite, { tool, args }: WatchedCall): Pr
 	const edit = isFile ? await watchEdit(site, path, kind) : UNWATCHED;
 	if (edit.refusal !== undefined || kind.command === undefined) return edit;
 	if (kind.mayActElsewhere) site.note(CAVEATS.elsewhere);
-	site.claims.dispatch({ type: "commanded", run: site.run, command: kind.command });
-	const endCommand = await site.startCommand(kind.command);
-	await (await site.watcherFor(site.cwd)).prepareFor(kind.command, site.cwd);
-	return { end: (succeeded) => edit.end(succeeded).then(endCommand) };
+	const { command } = kind;
+	const noteCommand = (): void => site.claims.dispatch({ type: "commanded", run: site.run, command, at: Date.now() });
+	noteCommand();
+	const endCommand = await site.startCommand(command);
+	await (await site.watcherFor(site.cwd)).prepareFor(command, site.cwd);
+	return { end: (succeeded) => edit.end(succeeded).then(noteCommand).then(endCommand) };
 }

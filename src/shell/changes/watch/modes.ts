@@ -37,10 +37,12 @@ export function createModes(file: string, state: () => Watching): Modes {
 
 	function read(path: string): void {
 		const mode = modeOf(path);
-		if (mode === undefined) return;
-		known.set(path, mode);
-		if (unstored.push([path, mode]) >= SLICE_FILES) store();
-		if (!known.has(dirname(path))) read(dirname(path));
+		if (mode !== undefined) {
+			known.set(path, mode);
+			unstored.push([path, mode]);
+		}
+		if (unstored.length >= SLICE_FILES) store();
+		if (dirname(path) !== path && !known.has(dirname(path))) read(dirname(path));
 	}
 
 	function* unreadIn(folder: string, passedOver = new Set(state().passedOver)): Generator<string> {

@@ -2,6 +2,7 @@ import { hasRunWithCommands } from "../../../core/changes/watch/attribution.ts";
 import { onlyReads } from "../../../core/tools/roles.ts";
 import { DELEGATE } from "../../../core/tools/tool.ts";
 import type { GateService } from "../../gate/gate-service.ts";
+import { realPath } from "../../paths.ts";
 import type { Parent } from "../../pi/parent.ts";
 import type { WorkingFolder } from "../store/working-folder.ts";
 
@@ -27,7 +28,7 @@ export function followMainAgent({ session }: Parent, gate: GateService, workingF
 		const text = JSON.stringify(event.args ?? {});
 		ends.set(
 			event.toolCallId,
-			busy.map(({ startCommand }) => startCommand({ text })),
+			busy.map(({ startCommand }) => startCommand({ text, cwd: realPath(session.sessionManager.getCwd()) })),
 		);
 	});
 }

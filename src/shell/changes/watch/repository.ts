@@ -29,8 +29,9 @@ export async function readRefs(root: string): Promise<Refs> {
 	const refs = parseRefs(
 		await askRepository(root, ["for-each-ref", `--format=${REF_FORMAT}`, "refs/heads", "refs/stash"]),
 	);
-	if (refs.head) return refs;
-	return { ...refs, head: (await askRepository(root, ["rev-parse", "-q", "--verify", "HEAD"])).trim() || undefined };
+	const head = refs.head ?? ((await askRepository(root, ["rev-parse", "-q", "--verify", "HEAD"])).trim() || undefined);
+	const stashEntries = refs.stash && (await askRepository(root, ["rev-list", "--walk-reflogs", "refs/stash", "--"]));
+	return { ...refs, head, stashEntries };
 }
 
 /** The commits that were made since the run began and that no branch had before, oldest first. */

@@ -21,7 +21,9 @@ export const accountOf = (watcher: Watcher, header: RunHeader): Account =>
 	watcher.state().accounts.get(header.id) ?? { header, steps: [], ranCommands: false };
 
 /** The watch over one run in the real project. */
-export interface RunWatch extends Pick<CallSite, "startCommand" | "note" | "wroteElsewhere"> {
+export interface RunWatch extends Pick<CallSite, "note" | "wroteElsewhere"> {
+	/** `cwd` is where the command starts, if that is in the project. */
+	readonly startCommand: (text: string, cwd?: string) => Promise<() => Promise<void>>;
 	readonly working: Working;
 	readonly watcher: Watcher;
 	/** Takes the last snapshot. */
@@ -41,9 +43,9 @@ export function watchRun(
 	const note = (caveat: string): void => watcher.send({ type: "noted", run, caveat });
 	watcher.send({ type: "opened", header });
 
-	async function startCommand(text: string): Promise<() => Promise<void>> {
+	async function startCommand(text: string, cwd?: string): Promise<() => Promise<void>> {
 		(await watcher.snapshot()).forEach(note);
-		const end = watcher.startCommand({ run, text, inCopy });
+		const end = watcher.startCommand({ run, text, cwd, inCopy });
 		const earlier = accountOf(watcher, header).steps.length;
 		return async () => {
 			(await end()).forEach(note);

@@ -5,7 +5,7 @@ import type { RunningCommand, Sighting } from "../../../core/changes/watch/attri
 import type { Baseline } from "../../../core/changes/watch/baseline.ts";
 import type { GitStatus } from "../../../core/changes/watch/git-output.ts";
 import { type Found, failedListing, foundByGit } from "../../../core/changes/watch/listing.ts";
-import { namesIn } from "../../../core/changes/watch/modes.ts";
+import { namesIn } from "../../../core/changes/watch/naming.ts";
 import {
 	caveatsOf,
 	mayGetBaseline,
@@ -58,6 +58,8 @@ export interface Watcher {
 	readonly learn: (paths: readonly string[], limit?: number) => Promise<void>;
 	/** Saves the files, and resolves to the function that credits `run` with what has happened to them since. */
 	readonly startEdit: (run: string | undefined, paths: readonly string[], limit?: number) => Promise<EndEdit>;
+	/** The same for hooks, which name no file, so that what they seem to have done may be someone else's. */
+	readonly startHooks: (run: string, paths: readonly string[]) => Promise<EndEdit>;
 	/** Ends the calls that a crash cut off. */
 	readonly endCutOff: () => Promise<void>;
 }
@@ -141,7 +143,9 @@ export function createWatcher(needs: WatcherNeeds, subject: Subject, past: reado
 
 	async function sight(paths: readonly string[], limit?: number): Promise<{ at: number; files: Sighting[] }> {
 		const files: Sighting[] = [];
-		await inSlices(paths, async (path) => files.push({ path, now: await blobs.save(path, limit) }));
+		await inSlices(paths, async (path) =>
+			files.push({ path, now: await blobs.save(path, limit, state().known.get(path)) }),
+		);
 		return { at: Date.now(), files };
 	}
 
@@ -153,11 +157,16 @@ export function createWatcher(needs: WatcherNeeds, subject: Subject, past: reado
 		});
 	}
 
-	const startEdit: Watcher["startEdit"] = (run, paths, limit) =>
+	const startEdit = (
+		run: string | undefined,
+		paths: readonly string[],
+		limit?: number,
+		withOthers?: true,
+	): Promise<EndEdit> =>
 		learnAnd(paths, limit, () => {
 			const call = state().lastCall + 1;
 			send({ type: "editStarted", call, run, paths });
-			return () => inTurn(async () => send({ type: "editEnded", call, ...(await sight(paths, limit)) }));
+			return () => inTurn(async () => send({ type: "editEnded", call, withOthers, ...(await sight(paths, limit)) }));
 		});
 
 	async function prepareFor(command: string, cwd: string): Promise<void> {
@@ -187,6 +196,7 @@ export function createWatcher(needs: WatcherNeeds, subject: Subject, past: reado
 		prepareFor,
 		learn: (paths, limit) => learnAnd(paths, limit, () => {}),
 		startEdit,
+		startHooks: (run, paths) => startEdit(run, paths, undefined, true),
 		endCutOff,
 	};
 }

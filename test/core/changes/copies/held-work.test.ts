@@ -9,6 +9,7 @@ import {
 	heldBefore,
 	heldKeys,
 	heldReport,
+	leftWhole,
 	mayLeaveProcess,
 	mergedSteps,
 	notHeldReason,
@@ -20,6 +21,7 @@ import {
 import { changeLines } from "../../../../src/core/changes/receipt-lines.ts";
 import { goneReason } from "../../../../src/core/changes/store/retention.ts";
 import { NO_CHANGES } from "../../../../src/core/changes/summary.ts";
+import { unsaved } from "../../../../src/core/changes/version.ts";
 import { toRecord } from "../../../../src/core/runs/records.ts";
 import { ended, ignored, nameOf, RECORDED, step } from "../builders.ts";
 
@@ -232,3 +234,8 @@ test.each([
 	[ended("1"), []],
 	[undefined, []],
 ])("the held work of %j is stored under %j", (run, keys) => expect(heldKeys(run)).toEqual(keys));
+
+test("a file is left whole if only its new version is saved", () => {
+	const large = step("large", unsaved("x"), "2");
+	expect(leftWhole([step("a", "1", "2"), large, step("gone", unsaved("x"), null)])).toEqual([large]);
+});

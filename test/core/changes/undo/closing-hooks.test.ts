@@ -4,6 +4,7 @@ import {
 	isLastMessage,
 	mayHaveChanged,
 	reduceNoted,
+	withoutFilesOf,
 } from "../../../../src/core/changes/undo/closing-hooks.ts";
 import { file, step } from "../builders.ts";
 
@@ -40,4 +41,8 @@ test("what hooks changed is added to each file's checkpoint, as a change in doub
 		["one", [byHook("a", "2"), byHook("c", "3")]],
 		["two", [byHook("b", "2")]],
 	]);
+});
+
+test("a file that a live run has changed is left to that run", () => {
+	expect(withoutFilesOf([{ path: "/p/a" }, { path: "/p/b" }], [step("a", "1", "2")])).toEqual([{ path: "/p/b" }]);
 });

@@ -8,7 +8,7 @@ const header = (id) => ({ id, startedAt: 0, prompt: 0 });
 const opened = (id) => ({ type: "opened", header: header(id) });
 const started = (call, run, text = "", inCopy = undefined) => ({
 	type: "commandStarted",
-	command: { call, run, text, inCopy },
+	command: { call, run, text, inCopy, cwd: "/p" },
 });
 const commandEnded = (call) => ({ type: "commandEnded", call });
 const sighting = (text) => [{ path: "/p/a", now: file(text) }];
@@ -39,6 +39,16 @@ describe("a change that a snapshot finds", () => {
 		[
 			"two commands, of which the other names the file",
 			[started(1, "1"), started(2, "2", "rm a")],
+			{ author: "meanwhile" },
+		],
+		[
+			"its command, which names another file of that name",
+			[started(1, "1", "rm b/a")],
+			{ author: "command", ...doubtful },
+		],
+		[
+			"two commands, of which the other names it more surely",
+			[started(1, "1", "cd b; rm a"), started(2, "2", "rm a")],
 			{ author: "meanwhile" },
 		],
 		["its command and the main agent's", [started(1, "1"), started(2, undefined)], { author: "unknown", ...doubtful }],
@@ -161,6 +171,8 @@ describe("a move in the repository", () => {
 
 describe("claims", () => {
 	const claims = (...events) => events.reduce(reduceClaims, NO_CLAIMS);
+	const replacing = (content) => ({ path: "/p/a", content, changedAt: 5 });
+	const ended = (command, at) => ({ type: "commanded", run: "1", command, at });
 	const claimed = (run, name = "a") => ({ type: "claimed", run, file: name });
 	const read = (run, content) => ({ type: "read", run, file: "a", content });
 	const edited = (run, before, later) => ({ type: "edited", run, file: "a", path: "/p/a", before, after: later });
@@ -199,9 +211,12 @@ describe("claims", () => {
 		],
 		["the run's command showed it before another's command changed it", [commanded("1", "cat a"), commandChanged("1")]],
 		["the run wrote it before another's edit", [edited("1", "absent", "old"), edited("2", "old", "now")]],
+		["its command showed it before it changed", [ended("cat a", 4), ended("ls", 6)]],
+		["it changed after the run's own edit", [{ ...edited("1", "absent", "old"), at: 4 }]],
+		["the reads of the run that it continues are forgotten", [{ type: "opened", run: "1", continues: "0", since: 4 }]],
 		["the run that it continues read it", [read("0", "old"), { type: "opened", run: "1", continues: "0" }]],
 	])("a whole write is refused if %s", (_, events) =>
-		expect(claimRefusal(claims(...events), "1", "a", "now")).toBe(
+		expect(claimRefusal(claims(...events), "1", "a", replacing("now"))).toBe(
 			"This file has changed since you read it, and writing it whole would erase that change. Read it again first.",
 		),
 	);
@@ -214,11 +229,13 @@ describe("claims", () => {
 		["it has read it since its command", [commanded("1", "cat a"), read("1", "now"), edited("2", "old", "now")], "now"],
 		["it wrote the file, and only its own command changed it", [edited("1", "absent", "old")], "now"],
 		["it was not at work when a command changed it", [commanded("1", "cat a"), commandChanged("3")], "now"],
+		["its latest command on it has ended since it changed", [ended("cat a", 4), ended("cat a", 5)], "now"],
+		["it is older than the forgotten run", [{ type: "opened", run: "1", continues: "0", since: 5 }], "now"],
 		["the file is gone", [read("1", "old")], "absent"],
 		["only a part is replaced", [read("1", "old")], undefined],
 		["an earlier run with its id read it", [read("1", "old"), { type: "opened", run: "1" }], "now"],
 	])("a change is allowed if %s", (_, events, replaced) =>
-		expect(claimRefusal(claims(...events), "1", "a", replaced)).toBeUndefined(),
+		expect(claimRefusal(claims(...events), "1", "a", replaced && replacing(replaced))).toBeUndefined(),
 	);
 
 	test("only the 300 runs that were last active are remembered", () => {

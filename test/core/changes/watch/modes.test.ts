@@ -1,23 +1,7 @@
 import { expect, test } from "vitest";
 import { ABSENT } from "../../../../src/core/changes/version.ts";
-import { foldersAtRisk, isPrivate, namesIn, withRealMode } from "../../../../src/core/changes/watch/modes.ts";
+import { foldersAtRisk, isPrivate, withRealMode } from "../../../../src/core/changes/watch/modes.ts";
 import { file } from "../builders.ts";
-
-test.each([
-	["rm a.js src/b;cat<a.js", ["rm", "a.js", "src/b", "cat"]],
-	["rm src/x/*.js a?/b $file", ["rm", "src/x/", "."]],
-	["rm *.log", ["rm", "."]],
-	[`rm "a b" 'c d'`, ["rm", "a b", "a", "b", "c d", "c", "d"]],
-	["rm a\\ b", ["rm", "a b", "a", "b"]],
-	[`node -e "drop('a')"`, ["node", "-e", "drop('a')", "drop", "a"]],
-	["cd  src && cd 'x y' && rm a/~ /b ~/c", ["src/x y/rm", "src/x y/a/~", "/b", "~/c"]],
-	["cd src; cd /p; rm a", ["/p/rm", "/p/a"]],
-	["abcd e", ["abcd", "e"]],
-])("the command %s may name these paths", (command, names) => expect(namesIn(command)).toEqual(names));
-
-test("only the first 1,000 names of a command count", () => {
-	expect(namesIn(Array.from({ length: 1001 }, (_, index) => index).join(" "))).toHaveLength(1000);
-});
 
 test.each([
 	["grep -r form src", ["/p/src"], []],
@@ -45,6 +29,7 @@ test.each([
 test.each([
 	["was seen", 0o644, 0o664, ABSENT, { mode: 0o664 }],
 	["was seen, and has changed", 0o644, 0o600, file("b"), { mode: 0o600 }],
+	["the user has made private since", 0o644, 0o644, file("b", { mode: 0o600 }), { mode: 0o600 }],
 	["it still has", 0o644, undefined, file("b", { mode: 0o600 }), { mode: 0o600 }],
 	["it still has, as a script", 0o755, undefined, file("b", { mode: 0o700 }), { mode: 0o700 }],
 	["git gives, if it was made executable", 0o644, 0o700, file("b", { mode: 0o700 }), { modeUnknown: true }],
