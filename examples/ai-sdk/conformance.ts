@@ -2,7 +2,7 @@
 import { jsonSchema, tool } from "ai";
 import type { Situation } from "pi-orchestrator";
 import { type Adapter, checkConformance, checkWorkerConformance } from "pi-orchestrator/testing";
-import { createHarness, HOST } from "./harness.ts";
+import { createHarness } from "./harness.ts";
 import { type Request, scriptedModel } from "./scripted-model.ts";
 import { type Shell, workersOn } from "./worker.ts";
 
@@ -32,7 +32,8 @@ function start(situation: Situation): Adapter {
 	};
 }
 
-await checkConformance(start, { host: HOST, deactivates: true, seed: 1, numRuns: 50 });
+const host = { builtins: ["shell", "read_file", "write_file", "delete_file"], defaults: ["shell", "read_file"] };
+await checkConformance(start, { host, seed: 1, numRuns: 50 });
 
 const shell: Shell = async (command) => ({ outcome: command === "true" ? "passed" : "failed", output: "" });
 await checkWorkerConformance(

@@ -6,20 +6,13 @@ import {
 	describeFleet,
 	type EngagementEvent,
 	gate,
-	type Host,
 	type Item,
 	project,
 	reduceEngagement,
-	restoreTools,
 	type Situation,
 	systemClock,
 } from "pi-orchestrator";
 import { type Shell, workersOn } from "./worker.ts";
-
-export const HOST: Host = {
-	builtins: ["shell", "read_file", "write_file", "delete_file"],
-	defaults: ["shell", "read_file", "write_file"],
-};
 
 export interface Harness {
 	readonly dispatch: (event: EngagementEvent) => void;
@@ -27,20 +20,14 @@ export interface Harness {
 	readonly label: () => string;
 }
 
-/** A harness whose only control over tools is one list of active names, so it engages by deactivating. */
-export function createHarness(
-	initial: Situation,
-	model: LanguageModel,
-	toolbox: () => ToolSet,
-	shell?: Shell,
-): Harness {
+/** The SDK takes the active tools anew for each request, so they are simply derived from the state. */
+export function createHarness(initial: Situation, model: LanguageModel, tools: () => ToolSet, shell?: Shell): Harness {
 	let state = initial;
-	let active: readonly string[] = [];
 	const arrived: string[] = [];
 	const items: Item[] = [];
 	const delegator = createDelegator({
 		situation: () => state,
-		startWorker: workersOn(model, toolbox, shell),
+		startWorker: workersOn(model, tools, shell),
 		clock: systemClock,
 		deliver: ({ text }) => arrived.push(text),
 		// Nothing can wake this orchestrator, so it takes its results at the end of a turn.
@@ -63,29 +50,14 @@ export function createHarness(
 		});
 	}
 
-	function dispatch(event: EngagementEvent): void {
-		const step = reduceEngagement(state, event);
-		state = step.state;
-		// New tools arrive active, which the reducer cannot know.
-		if (event.type === "started" || event.type === "toolsChanged") active = project(state).active;
-		for (const effect of step.effects) {
-			// A harness with a screen and a settings file would also carry out `notify` and `save`.
-			if (effect.type === "apply") active = effect.active;
-			if (effect.type !== "restore") continue;
-			const restored = restoreTools(state.tools, active, HOST);
-			const tools = state.tools.map((tool) => ({ ...tool, enabled: restored.includes(tool.name) }));
-			dispatch({ type: "toolsChanged", tools });
-		}
-	}
-
 	const refusal = (name: string): string | undefined => gate(project(state), name);
 	const generate = (messages: ModelMessage[]): ReturnType<Harness["prompt"]> =>
 		generateText<ToolSet>({
 			model,
 			messages,
-			tools: { ...toolbox(), [DELEGATE]: delegate() },
+			tools: { ...tools(), [DELEGATE]: delegate() },
 			stopWhen: isStepCount(20),
-			prepareStep: () => ({ activeTools: [...active], instructions: project(state).policy }),
+			prepareStep: () => ({ activeTools: [...project(state).active], instructions: project(state).policy }),
 			// The SDK refuses an inactive tool itself. This makes its refusal say how to delegate.
 			repairToolCall: async ({ toolCall }) => {
 				const reason = refusal(toolCall.toolName);
@@ -111,6 +83,9 @@ export function createHarness(
 		return result;
 	}
 
-	dispatch({ type: "started" });
+	function dispatch(event: EngagementEvent): void {
+		// A harness with a screen and a settings file would also carry out the `notify` and `save` effects.
+		state = reduceEngagement(state, event).state;
+	}
 	return { dispatch, prompt, label: () => project(state).label };
 }

@@ -1,7 +1,7 @@
 // A harness without pi, on the Vercel AI SDK. Run it with `node examples/ai-sdk/main.ts`.
 import { jsonSchema, type ToolSet, tool } from "ai";
 import { DELEGATE, defaultConfig, type Tool } from "pi-orchestrator";
-import { createHarness, HOST } from "./harness.ts";
+import { createHarness } from "./harness.ts";
 import { scriptedModel } from "./scripted-model.ts";
 import type { Shell } from "./worker.ts";
 
@@ -23,8 +23,9 @@ const toolbox: ToolSet = {
 	write_file: tool({ inputSchema, execute: ({ path, text = "" }) => files.set(path, text).has(path) }),
 	delete_file: tool({ inputSchema, execute: ({ path }) => files.delete(path) }),
 };
+const host = { builtins: Object.keys(toolbox), defaults: ["shell", "read_file", "write_file"] };
 const tools: Tool[] = [
-	...HOST.builtins.map((name) => ({ name, builtin: true, enabled: HOST.defaults.includes(name) })),
+	...host.builtins.map((name) => ({ name, builtin: true, enabled: host.defaults.includes(name) })),
 	{ name: DELEGATE, builtin: false, enabled: true },
 ];
 const editor = { name: "editor", description: "Corrects text.", prompt: "Correct the text, then report." };
@@ -42,7 +43,7 @@ const model = scriptedModel(({ instructions, offered, messages, results }) => {
 
 console.log("The model is scripted: no request leaves this process.");
 const harness = createHarness(
-	{ tools, config: defaultConfig, engagement: "engaged", fleet: [editor], host: HOST },
+	{ tools, config: defaultConfig, engagement: "engaged", fleet: [editor], host },
 	model,
 	() => toolbox,
 	spellcheck,

@@ -44,5 +44,8 @@ export const messageOf = (content: Content): Message => ({
 
 export const toolCallCount = (content: Content = []): number => partsOf(content, "toolCall").length;
 
+export const toolCallsIn = <Call>(messages: readonly { readonly role: string; readonly content?: Content }[]): Call[] =>
+	messages.flatMap(({ content = [] }) => partsOf<Call>(content, "toolCall"));
+
 export const hasFailed = ({ stopReason }: Pick<AssistantReply, "stopReason">): boolean =>
 	stopReason === "error" || stopReason === "aborted";

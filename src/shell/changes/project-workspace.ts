@@ -1,7 +1,7 @@
 import { type FileStep, formattedPaths, ownSteps } from "../../core/changes/file-step.ts";
+import { landingOf } from "../../core/changes/run-place.ts";
 import { NO_CHANGES } from "../../core/changes/summary.ts";
 import { isRunningCommand, type RunHeader } from "../../core/changes/watch/attribution.ts";
-import { landingOf } from "../../core/changes/workspace.ts";
 import { once } from "../caches.ts";
 import { realPath } from "../paths.ts";
 import type { Context } from "./context.ts";

@@ -1,7 +1,7 @@
 import type { FileStep } from "../../core/changes/file-step.ts";
+import type { Landing } from "../../core/changes/run-place.ts";
 import type { Changes } from "../../core/changes/summary.ts";
 import type { RunHeader } from "../../core/changes/watch/attribution.ts";
-import type { Landing } from "../../core/changes/workspace.ts";
 import type { Tool } from "../../core/tools/tool.ts";
 
 /** One tool call of a run, after the hooks have let it through. */

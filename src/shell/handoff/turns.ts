@@ -6,7 +6,7 @@ import { hasFailed, messageOf, toolCallCount } from "../../core/pi/messages.ts";
 import type { CallOptions, Delegator } from "../delegate/delegator.ts";
 import type { GateService } from "../gate/gate-service.ts";
 import { interceptRequests } from "../pi/handoff/agent-loop.ts";
-import { hideRepliesFromWarmer, replyStream } from "../pi/handoff/local-reply.ts";
+import { hideRepliesFromWarmer, replyStream } from "../pi/handoff/reply-stream.ts";
 import type { Parent } from "../pi/parent.ts";
 import { wrapMethod } from "../pi/wrap-method.ts";
 import { createStore } from "../store.ts";

@@ -1,7 +1,7 @@
 import type { PartName } from "../../core/pi/private-parts.ts";
 import { attempt } from "../attempt.ts";
 import { requestPreparationWorks, turnHooksWork } from "./handoff/agent-loop.ts";
-import { cacheWarmerWorks } from "./handoff/local-reply.ts";
+import { cacheWarmerWorks } from "./handoff/reply-stream.ts";
 import { unseenEntriesWork } from "./handoff/unseen-entries.ts";
 import { agentDirWorks, isFreeWorks, promptHooksWork, sessionWorks, toolsRevisionWorks } from "./internals.ts";
 import type { Parent } from "./parent.ts";

@@ -106,7 +106,7 @@ async function visibleLines(grep: Grep, files: readonly string[]): Promise<Found
 }
 
 async function grepAsRead(within: SearchScope, call: SearchCall): Promise<string> {
-	const { parent, job } = within.scope;
+	const { parent, job, dialogs } = within.scope;
 	const search = searchOf(call.placed.input);
 	const target = targetOf(call);
 	const stats = statSync(target, { throwIfNoEntry: false });
@@ -119,7 +119,7 @@ async function grepAsRead(within: SearchScope, call: SearchCall): Promise<string
 		await call.plainly(call.placed.input);
 		return matchingFiles(search, folder, name, within.signal);
 	});
-	const question = createOneQuestion(parent.ctx.ui);
+	const question = createOneQuestion(dialogs.undiverted());
 	const lines = await visibleLines({ ...within, call, search, folder, question }, files);
 	const unasked = question.unasked().length;
 	if (unasked > 0) notify(parent.ctx, unaskedNotice(job.run.id, unasked));

@@ -9,7 +9,7 @@ import type { Wrap } from "../../core/ui/line.ts";
 import { lastResult } from "../caches.ts";
 import type { Orchestrator } from "../orchestrator.ts";
 import { terminalOf } from "../pi/ui/terminal.ts";
-import { type LiveCard, liveCard } from "./live-card.ts";
+import { type LiveCard, liveCard } from "./live-card-view.ts";
 import { drawnOnce, painter, screenOf } from "./screen.ts";
 import { drawText } from "./transcript-view.ts";
 

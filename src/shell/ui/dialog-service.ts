@@ -13,7 +13,7 @@ import {
 } from "../../core/ui/dialogs.ts";
 import { attempt } from "../attempt.ts";
 import type { Parent } from "../pi/parent.ts";
-import { type DialogRequest, interceptDialogs } from "../pi/ui/dialog-methods.ts";
+import { aroundDialogs, type DialogRequest, divertDialogs, interceptDialogs } from "../pi/ui/dialog-methods.ts";
 import { terminalOf } from "../pi/ui/terminal.ts";
 import { createStore, type Store } from "../store.ts";
 
@@ -22,6 +22,8 @@ export interface Asker {
 	readonly signal: AbortSignal;
 	/** Undefined once the call is over: a hook may start work that outlives it. */
 	readonly run: () => Run | undefined;
+	/** The dialogs that it was lent, which also serve a context that it has kept from another event. */
+	readonly lentUi?: ExtensionUIContext;
 	/** Runs `ask` with the call marked as waiting for the user. */
 	readonly whileAsking: <Answer>(ask: () => Promise<Answer>) => Promise<Answer>;
 }
@@ -29,6 +31,8 @@ export interface Asker {
 export interface Dialogs extends Pick<Store<DialogQueue, DialogEvent, DialogEffect>, "state" | "subscribe"> {
 	/** Any dialog that `call` opens joins the queue in the asker's name. */
 	readonly during: <Result>(asker: Asker, call: () => Promise<Result>) => Promise<Result>;
+	/** The real dialogs, for a lent UI to open. */
+	readonly undiverted: () => ExtensionUIContext;
 	/** Lets the dialog that is waiting open. */
 	readonly summon: () => void;
 }
@@ -109,6 +113,16 @@ export function createDialogs(parent: Parent): Dialogs {
 		return asker.whileAsking(() => enqueue(asker, run, request));
 	}
 
+	function lentUi(): ExtensionUIContext | undefined {
+		const asker = askers.getStore();
+		return asker?.run() && asker.lentUi;
+	}
+
+	function withoutLentUi(_question: unknown, open: () => unknown): unknown {
+		const asker = askers.getStore();
+		return asker ? askers.run({ ...asker, lentUi: undefined }, open) : open();
+	}
+
 	store.connect({ perform, failed: () => ({ type: "failed" }) });
 	if (terminal) {
 		terminal.onDrawn(() => store.dispatch({ type: "drawn" }));
@@ -122,11 +136,15 @@ export function createDialogs(parent: Parent): Dialogs {
 		state: store.state,
 		subscribe: store.subscribe,
 		summon: () => store.dispatch({ type: "summoned" }),
+		undiverted: () => aroundDialogs(ctx.ui, withoutLentUi),
 		during(asker, call) {
 			// The context of a session that was disposed of throws.
 			const ui = attempt(() => (ctx.hasUI ? ctx.ui : undefined));
 			if (!ui) return call();
-			if (ui !== intercepted) interceptDialogs(ui, intercept);
+			if (ui !== intercepted) {
+				interceptDialogs(ui, intercept);
+				divertDialogs(ui, lentUi);
+			}
 			intercepted = ui;
 			return askers.run(asker, call);
 		},

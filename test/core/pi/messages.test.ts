@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hasFailed, messageOf, textOf, toolCallCount } from "../../../src/core/pi/messages.ts";
+import { hasFailed, messageOf, textOf, toolCallCount, toolCallsIn } from "../../../src/core/pi/messages.ts";
 
 const content = [
 	{ type: "text", text: "a" },
@@ -21,4 +21,13 @@ test("tool calls are counted", () => {
 
 test("a reply has failed if it ended in an error or was aborted", () => {
 	expect(["stop", "error", "aborted"].filter((stopReason) => hasFailed({ stopReason }))).toEqual(["error", "aborted"]);
+});
+
+test("the calls of all messages are found", () => {
+	const [first, second] = [
+		{ type: "toolCall", id: "1" },
+		{ type: "toolCall", id: "2" },
+	];
+	const reply = (...content) => ({ role: "assistant", content });
+	expect(toolCallsIn([reply(first, { type: "text" }), { role: "system" }, reply(second)])).toEqual([first, second]);
 });

@@ -102,6 +102,24 @@ test.each(Object.keys(HIDERS))(
 	},
 );
 
+const SEARCHING = { agent: "scout", task: steps(SEARCHES.map(grep), "done") };
+
+test.each([
+	["in the background", { ...SEARCHING, background: true }],
+	["beside another", { tasks: [SEARCHING, { agent: "scout", task: steps("idle") }] }],
+	["continued", { run: "1", task: SEARCHING.task }],
+])("a run that is %s finds what a blocking one does", async (_, request) => {
+	const box = await sceneWithGuard(HIDERS.tool_result, { files: FILES });
+	const pi = box.start();
+	const blocking = await scout(box, SEARCHES.map(grep), pi);
+	box.model.requests.length = 0;
+	await pi.delegate(request);
+	await pi.delegate({ action: "wait" });
+	const { results, raw } = box.workerRequests().findLast(({ step }) => step > 0);
+	expect(results.slice(-SEARCHES.length)).toEqual(blocking);
+	expect(raw).not.toContain("hunter2");
+});
+
 test("the limit's notice does not tell whether a hidden file matches", async () => {
 	const box = await sceneWithGuard(HIDERS.block, { files: { a: "needle", secret: "needle" } });
 	expect(await scout(box, [grep({ pattern: "needle", limit: 1 })])).toEqual(["a:1: needle"]);
@@ -126,11 +144,13 @@ test("a reader that cuts long files without saying where still lets their ends b
 
 const EIGHT = Object.fromEntries([..."abcdefgh"].map((letter) => [`${letter}.txt`, "needle"]));
 const asking = (question) =>
-	`pi.on("tool_call", async (e, ctx) => e.toolName === "read" && { block: !(${question}) });`;
+	`let kept; pi.on("session_start", (_, ctx) => { kept = ctx; });
+	pi.on("tool_call", async (e, ctx) => e.toolName === "read" && { block: !(${question}) });`;
 
 test.each([
 	["confirm", `await ctx.ui.confirm("Read?", e.input.path)`, { confirmed: true }, 8],
 	["confirm", `await ctx.ui.confirm("Read?", e.input.path)`, { confirmed: false }, 0],
+	["a kept context", `await kept.ui.confirm("Read?", e.input.path)`, { confirmed: true }, 8],
 	[
 		"select",
 		`(await ctx.ui.select("Read " + ctx.cwd + "/" + e.input.path, ["No", "Yes"])) === "Yes"`,

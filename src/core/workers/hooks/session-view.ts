@@ -34,3 +34,6 @@ export function joinedEntries<Item extends ConversationEntry>(
  */
 export const sharesMainState = (tool: Tool, input: unknown): boolean =>
 	mayKeepState(tool) && !tool.readOnly && stringArgument(input, "path") === undefined;
+
+/** The parts of a context that are the user's, whichever run it serves. */
+export const isUsersPart = (key: string): boolean => ["ui", "mode", "hasUI", "cwd", "scopedModels"].includes(key);

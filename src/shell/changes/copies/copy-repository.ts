@@ -5,7 +5,7 @@ import type { Baseline } from "../../../core/changes/watch/baseline.ts";
 import { COPY_CONFIG } from "../../../core/changes/watch/git-input.ts";
 import { git } from "../git.ts";
 import { namesIn, remove } from "../store/folders.ts";
-import { borrow, copyIfThere, layoutOf } from "../watch/baseline.ts";
+import { borrow, copyIfThere, layoutOf } from "../watch/own-git-folder.ts";
 import { isRepository } from "../watch/repository.ts";
 
 /** Writes the files that a baseline stands for into a new copy, and gives the copy's own baseline. */

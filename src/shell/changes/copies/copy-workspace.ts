@@ -4,12 +4,12 @@ import { COPY_TEXT, heldBefore, heldKeys, mergedSteps } from "../../../core/chan
 import { type FileStep, pathsOf } from "../../../core/changes/file-step.ts";
 import { isWithin, moved } from "../../../core/changes/real-paths.ts";
 import { isOnlyInCopy } from "../../../core/changes/run-changes.ts";
+import { type Landing, landingOf } from "../../../core/changes/run-place.ts";
 import { movedSteps } from "../../../core/changes/store/checkpoint.ts";
 import { listingFailure } from "../../../core/changes/summarize.ts";
 import type { Changes } from "../../../core/changes/summary.ts";
 import { isRunningCommand, type RunHeader } from "../../../core/changes/watch/attribution.ts";
 import { kindOfCall } from "../../../core/changes/watch/call-kind.ts";
-import { type Landing, landingOf } from "../../../core/changes/workspace.ts";
 import type { Run } from "../../../core/runs/run.ts";
 import { errorText } from "../../../core/text.ts";
 import { createQueue } from "../../event-loop.ts";

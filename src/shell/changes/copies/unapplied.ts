@@ -21,7 +21,7 @@ import { canBeShown } from "../../../core/changes/undo/undo-text.ts";
 import { attempt } from "../../attempt.ts";
 import { notify } from "../../pi/parent.ts";
 import { type Context, conversationIn } from "../context.ts";
-import { isWriterAlive, recoverConversation, tryClaim } from "../recovery.ts";
+import { isWriterAlive, recoverConversation, tryClaim } from "../recover-crashes.ts";
 import {
 	atExit,
 	dropUnsaved,

@@ -24,8 +24,8 @@ import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
 import { createStateStore } from "../../store.ts";
 import { type Blobs, linkOrCopy } from "../watch/blobs.ts";
-import { loadFirstFormat } from "./first-format.ts";
 import { type Folders, namesIn, remove, textIn } from "./folders.ts";
+import { loadFirstFormat } from "./load-first-format.ts";
 
 type Sized = StoredSize & { readonly key: string };
 

@@ -15,9 +15,9 @@ import type { Watching } from "../../../core/changes/watch/watching.ts";
 import { cached } from "../../caches.ts";
 import { inSlices } from "../../event-loop.ts";
 import { ignoresCase, realPath } from "../../paths.ts";
-import { baselineVersions } from "./baseline.ts";
 import { type Blobs, inspect } from "./blobs.ts";
-import type { Modes } from "./modes.ts";
+import { baselineVersions } from "./own-git-folder.ts";
+import type { Modes } from "./read-modes.ts";
 
 async function readStamps(root: string, paths: Iterable<string>): Promise<Map<string, OnDisk | undefined>> {
 	const onDisk = new Map<string, OnDisk | undefined>();

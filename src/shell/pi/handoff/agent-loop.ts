@@ -2,7 +2,7 @@ import type { Agent, AgentMessage, StreamFn } from "@earendil-works/pi-agent-cor
 import { textOf } from "../../../core/pi/messages.ts";
 import type { Parent } from "../parent.ts";
 import { wrapMethod } from "../wrap-method.ts";
-import { replyStream } from "./local-reply.ts";
+import { replyStream } from "./reply-stream.ts";
 
 // pi has no event at these points of its loop, or only one that costs too much, so the agent's own fields are wrapped.
 

@@ -1,7 +1,8 @@
 import type { ExtensionUIContext, ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
+import { overriding } from "../../overriding.ts";
 import type { Parent } from "../parent.ts";
 
-export const DIALOG_METHODS = ["select", "confirm", "input", "editor", "custom"] as const;
+const DIALOG_METHODS = ["select", "confirm", "input", "editor", "custom"] as const;
 
 /** A dialog that some extension wants to open. */
 export interface DialogRequest<Answer> {
@@ -61,4 +62,24 @@ export function interceptDialogsWorks({ ctx, session }: Parent): boolean {
 	if (!ctx.hasUI) return true;
 	const isShared = session.extensionRunner.createContext().ui === ctx.ui;
 	return isShared && DIALOG_METHODS.every((name) => Object.getOwnPropertyDescriptor(ctx.ui, name)?.writable);
+}
+
+/** Has the shared object pass each dialog to another UI, whenever `other` gives one. */
+export function divertDialogs(ui: ExtensionUIContext, other: () => ExtensionUIContext | undefined): void {
+	for (const name of DIALOG_METHODS) {
+		const own = ui[name];
+		Reflect.set(ui, name, (...args: unknown[]) => Reflect.apply(other()?.[name] ?? own, undefined, args));
+	}
+}
+
+/** The UI, with each of its dialogs put through `around`. A question is the kind of dialog and its words. */
+export function aroundDialogs(
+	ui: ExtensionUIContext,
+	around: (question: unknown[], open: () => unknown) => unknown,
+): ExtensionUIContext {
+	const dialogs = DIALOG_METHODS.map((name) => [
+		name,
+		(...args: unknown[]) => around([name, ...args.slice(0, 2)].flat(), () => Reflect.apply(ui[name], ui, args)),
+	]);
+	return overriding(ui, Object.fromEntries(dialogs));
 }

@@ -1,13 +1,8 @@
-import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolCall } from "@earendil-works/pi-ai";
 import type { Extension } from "@earendil-works/pi-coding-agent";
+import { toolCallsIn } from "../../../core/pi/messages.ts";
 import { ownExtension } from "../../pi/workers/shared-hooks.ts";
 import type { RunScope } from "../run-scope.ts";
-
-const callsIn = (messages: readonly AgentMessage[]): ToolCall[] =>
-	messages.flatMap((message) =>
-		message.role === "assistant" ? message.content.filter((part) => part.type === "toolCall") : [],
-	);
 
 const keyOf = (call: ToolCall): string => JSON.stringify([call.id, call.arguments]);
 
@@ -27,7 +22,7 @@ export function inProjectTerms({ places, granted }: RunScope, hooks: Extension[]
 			event.args = forGuards(event.toolName, event.args);
 		},
 		context({ messages }) {
-			for (const call of callsIn(messages)) {
+			for (const call of toolCallsIn<ToolCall>(messages)) {
 				const asked = call.arguments;
 				call.arguments = forGuards(call.name, asked);
 				own.set(keyOf(call), asked);
@@ -36,7 +31,7 @@ export function inProjectTerms({ places, granted }: RunScope, hooks: Extension[]
 	});
 	const after = ownExtension("calls in the run's terms", {
 		context_with_system({ messages }) {
-			for (const call of callsIn(messages)) call.arguments = own.get(keyOf(call)) ?? call.arguments;
+			for (const call of toolCallsIn<ToolCall>(messages)) call.arguments = own.get(keyOf(call)) ?? call.arguments;
 		},
 	});
 	return [before, ...hooks, after];

@@ -2,22 +2,10 @@ import type { ExtensionContext, ToolCallEvent, ToolCallEventResult } from "@eare
 import { stringArgument } from "../../../core/tools/call-facts.ts";
 import type { Places } from "../../../core/workers/calls/places.ts";
 import { overriding } from "../../overriding.ts";
-import { DIALOG_METHODS } from "../../pi/ui/dialog-methods.ts";
+import { aroundDialogs } from "../../pi/ui/dialog-methods.ts";
 import type { Hook } from "../../pi/workers/shared-hooks.ts";
 
 type Verdict = ToolCallEventResult | undefined;
-
-/** The context, with each of its dialogs put through `around`. */
-function withDialogs(
-	ctx: ExtensionContext,
-	around: (question: unknown[], open: () => unknown) => unknown,
-): ExtensionContext {
-	const dialogs = DIALOG_METHODS.map((name) => [
-		name,
-		(...args: unknown[]) => around([name, ...args.slice(0, 2)].flat(), () => Reflect.apply(ctx.ui[name], ctx.ui, args)),
-	]);
-	return overriding(ctx, { ui: overriding(ctx.ui, Object.fromEntries(dialogs)) });
-}
 
 /**
  * One guard looks at how a command begins, and another at the folders that it names. So each must pass the command
@@ -32,19 +20,22 @@ async function judgeBothWays(
 ): Promise<Verdict> {
 	const answers = new Map<string, unknown>();
 	const keyOf = (question: unknown[]): string => question.join("\n").replaceAll(entering, "");
-	const recording = withDialogs(ctx, (question, open) => {
+	const recording = aroundDialogs(ctx.ui, (question, open) => {
 		answers.set(keyOf(question), open());
 		return answers.get(keyOf(question));
 	});
-	const repeating = withDialogs(ctx, (question, open) => {
+	const repeating = aroundDialogs(ctx.ui, (question, open) => {
 		const answer = answers.get(keyOf(question));
 		answers.delete(keyOf(question));
 		return answer ?? open();
 	});
 	const bare = { ...event.input, command: command.slice(entering.length) };
-	const first = (await hook(event, recording)) as Verdict;
+	const first = (await hook(event, overriding(ctx, { ui: recording }))) as Verdict;
 	if (first?.block) return first;
-	const second = (await hook({ ...event, input: bare } as ToolCallEvent, repeating)) as Verdict;
+	const second = (await hook(
+		{ ...event, input: bare } as ToolCallEvent,
+		overriding(ctx, { ui: repeating }),
+	)) as Verdict;
 	const wasRewritten = stringArgument(event.input, "command") !== command;
 	if (!wasRewritten) Object.assign(event.input, bare, { command: entering + bare.command });
 	return second ?? first;

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { ExtensionContext, SessionManager } from "@earendil-works/pi-coding-agent";
 import { findLive } from "../../../core/runs/state.ts";
 import { describeCall } from "../../../core/tools/call-facts.ts";
-import { joinedEntries } from "../../../core/workers/hooks/session-view.ts";
+import { isUsersPart, joinedEntries } from "../../../core/workers/hooks/session-view.ts";
 import { abortReason } from "../../../core/workers/sentences.ts";
 import { overriding } from "../../overriding.ts";
 import type { Parent } from "../../pi/parent.ts";
@@ -27,9 +27,6 @@ interface Service {
 	readonly controls: Controls;
 	readonly isOver: () => boolean;
 }
-
-/** The parts of a context that are the user's, whichever run it serves. */
-const USERS_PARTS = new Set(["ui", "mode", "hasUI", "cwd", "scopedModels"]);
 
 const services = new AsyncLocalStorage<Service>();
 const redirected = new WeakSet<Parent>();
@@ -108,7 +105,7 @@ function scopedContext<Context extends ExtensionContext>(
 		if (key in acting) return Reflect.get(acting, key);
 		// A tool that outlives its run must not find itself in the real project.
 		if (key in replaced) return Reflect.get(replaced, key);
-		if (USERS_PARTS.has(key) || transcript.isClosed()) return Reflect.get(parent.ctx, key);
+		if (isUsersPart(key) || transcript.isClosed()) return Reflect.get(parent.ctx, key);
 		if (key === "sessionManager") return sessionView(scope);
 		// A check runs between the worker's turns, when its session has no signal.
 		return key === "signal" ? (own.signal ?? controls.signal) : Reflect.get(own, key);
@@ -146,7 +143,7 @@ export async function serve<Context extends ExtensionContext, Result>(
 	let hasReturned = false;
 	const isOver = (): boolean => hasReturned;
 	const controls = controlsOf(scope, caller);
-	const asker = askerFor(scope, caller.call?.tool ?? caller.extension, isOver);
+	const asker = { ...askerFor(scope, caller.call?.tool ?? caller.extension, isOver), lentUi: caller.replaced?.ui };
 	const ctx = scopedContext(scope, own, controls, caller.replaced);
 	const act = (): Promise<Result> => scope.dialogs.during(asker, () => action(ctx));
 	try {

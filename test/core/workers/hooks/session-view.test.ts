@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { joinedEntries, sharesMainState } from "../../../../src/core/workers/hooks/session-view.ts";
+import { isUsersPart, joinedEntries, sharesMainState } from "../../../../src/core/workers/hooks/session-view.ts";
 import { added, builtin } from "../disk.ts";
 
 const result = (toolName) => ({ type: "message", message: { role: "toolResult", toolName } });
@@ -24,4 +24,9 @@ test.each([
 	[added("bash"), {}, false],
 ])("whether %j with %j shares the main conversation's state is %s", (tool, input, expected) => {
 	expect(sharesMainState(tool, input)).toBe(expected);
+});
+
+test("the screen, the folder and the enabled models are the user's, and the rest is the run's", () => {
+	const users = ["ui", "mode", "hasUI", "cwd", "scopedModels"];
+	expect([...users, "model", "signal", "sessionManager"].filter(isUsersPart)).toEqual(users);
 });

@@ -5,7 +5,7 @@ import { errorText } from "../../../core/text.ts";
 import { notify } from "../../pi/parent.ts";
 import { createStateStore } from "../../store.ts";
 import type { Context } from "../context.ts";
-import { completeRecords } from "../recovery.ts";
+import { completeRecords } from "../recover-crashes.ts";
 import type { UndoCommands } from "./undo-commands.ts";
 
 /** Offers to put the files back when /tree or /fork goes back past changes. Hooks that ran before these have ended all runs. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { folderToWatch, landingOf, NO_CALLS, placeOf, reduceCalls } from "../../../src/core/changes/workspace.ts";
+import { folderToWatch, landingOf, NO_CALLS, placeOf, reduceCalls } from "../../../src/core/changes/run-place.ts";
 import { ended, nameOf, step } from "./builders.ts";
 
 test("a landing names the files that were changed", () =>
