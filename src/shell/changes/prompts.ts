@@ -46,8 +46,8 @@ export function followClosingHooks(context: Context, prompts: Prompts, open: Rea
 	const endLiveRuns = (): Promise<unknown> => Promise.all(endsOfLiveRuns.splice(0).map((end) => end()));
 
 	async function noteFiles(): Promise<void> {
-		await endLiveRuns();
-		for (const workspace of open) endsOfLiveRuns.push(await workspace.watchHooks());
+		// Without a screen, the prompt does not end until they have.
+		for (const workspace of parent.ctx.hasUI ? open : []) endsOfLiveRuns.push(await workspace.watchHooks());
 		const keys = undoKeysOf(runs.state().ended, prompts.current());
 		dispatch({ type: "cleared" });
 		if (keys.length === 0 || !workingFolder.current()) return;
@@ -79,6 +79,10 @@ export function followClosingHooks(context: Context, prompts: Prompts, open: Rea
 	}
 
 	// If either fails, undo treats the hooks' changes like any later edit.
-	parent.pi.on("message_end", ({ message }) => (isLastMessage(message) ? noteFiles().catch(() => {}) : undefined));
+	parent.pi.on("message_end", async ({ message }) => {
+		// The prompt has gone on after all.
+		await endLiveRuns();
+		if (isLastMessage(message)) await noteFiles().catch(() => {});
+	});
 	parent.pi.on("agent_settled", () => addHookChanges().catch(() => {}));
 }

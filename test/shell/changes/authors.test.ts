@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { bash, steps, until, write } from "../../support/scene.ts";
+import { bash, call, steps, until, write } from "../../support/scene.ts";
 import { edit, numbered, read, repository, shell, signal, waitFor, worker } from "./project.ts";
 
 describe("a write over a file that has changed", () => {
@@ -122,4 +122,20 @@ describe("a formatter's change is undone with the run's", () => {
 		await pi.work(edit("a.txt", "one", "uno"));
 		await undoWhenDone(box, pi, "/fleet undo 2");
 	});
+});
+
+test("while a turn without a screen waits for a run, the user's save in its file is not the run's", async () => {
+	const isWaiting = () => box.parentRequests().length === 2;
+	async function userSaves({ step }) {
+		if (step !== 1) return;
+		await until(isWaiting);
+		await sleep(300);
+		box.write({ "a.txt": "uno\ntwo\nmine\n" });
+	}
+	const afterTheEdit = ({ step }) =>
+		step === 1 ? until(() => box.workerRequests().length === 2).then(() => {}) : undefined;
+	const box = await repository({ worker: userSaves, parent: afterTheEdit });
+	const delegation = call("delegate", { ...worker(edit("a.txt", "one", "uno")), background: true });
+	await box.runOnce("-p", steps(delegation, "started"));
+	expect(box.parentRequests().at(-1).last).toContain("files changed: a.txt +1 −1\n");
 });

@@ -23,8 +23,13 @@ interface Changed {
 	readonly before: string;
 }
 
-export type ClaimsEvent = { readonly run: string } /** `since` is when the context that it continues began. */ & (
-	| { readonly type: "opened"; readonly continues?: string; readonly since?: number }
+export type ClaimsEvent = { readonly run: string } & (
+	| {
+			readonly type: "opened";
+			readonly continues?: string;
+			/** When the context that it continues began. */
+			readonly since?: number;
+	  }
 	| { readonly type: "read"; readonly file: string; readonly content: string }
 	/** When a command starts, and again when it has ended. */
 	| { readonly type: "commanded"; readonly command: string; readonly at: number }
