@@ -59,6 +59,8 @@ export default [
 		format: "cjs",
 		dts: false,
 		shims: true,
+		// Node reads and checksums the source at every start. dist/extension.js is the same code, to be read.
+		minify: true,
 		esbuildPlugins: [withoutFormatterTables, yamlWhenNeeded],
 		plugins: [{ name: "ascii", renderChunk: (code) => ({ code: asAscii(code) }) }],
 		// The parentheses make V8 compile the body at once, which puts it in Node's compile cache.

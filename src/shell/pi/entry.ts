@@ -12,5 +12,7 @@ const bundle = load.resolve("./hosted.cjs");
 // After an update, /reload must see the new code.
 delete load.cache[bundle];
 
-export default load(bundle)((name: string): unknown => hostModules[name] ?? load(name), {})
-	.default as agent.ExtensionFactory;
+export default load(bundle)(
+	(name: string): unknown => hostModules[name] ?? process.getBuiltinModule(name) ?? load(name),
+	{},
+).default as agent.ExtensionFactory;
