@@ -4,7 +4,7 @@ import { reduceSaves, type Saves, type SavesEffect, type SavesEvent } from "../c
 import { type PartName, PRIVATE_PARTS, unsupportedBy } from "../pi/private-parts.ts";
 import { andThen, type Step, unchanged } from "../step.ts";
 import { oneLine } from "../text.ts";
-import { DELEGATE, type Tool } from "../tools/tool.ts";
+import { areSameTools, DELEGATE, type Tool } from "../tools/tool.ts";
 import { newProblemsLine, startupLine } from "./doctor.ts";
 import { type EngagementEffect, type EngagementEvent, reduceEngagement, standsDown, warning } from "./engagement.ts";
 import { inForce, type Situation } from "./projection.ts";
@@ -161,7 +161,7 @@ export function reduceGate(state: GateState, event: GateEvent): GateStep {
 		case "toolSwitched":
 			return stepEngagement(state, event);
 		case "toolsChanged":
-			return isSame(event.tools, state.situation.tools) ? unchanged(state) : stepEngagement(state, event);
+			return areSameTools(event.tools, state.situation.tools) ? unchanged(state) : stepEngagement(state, event);
 		case "configRead":
 			return configRead(state, event);
 		case "agentsRead": {

@@ -39,3 +39,18 @@ export const byName = (a: { name: string }, b: { name: string }): number =>
 	Number(a.name > b.name) - Number(a.name < b.name);
 
 export const namesOf = (items: readonly { name: string }[]): string[] => items.map(({ name }) => name);
+
+const isSameTool = (a: Tool, b: Tool): boolean =>
+	a.name === b.name &&
+	a.description === b.description &&
+	a.role === b.role &&
+	a.enabled === b.enabled &&
+	a.builtin === b.builtin &&
+	a.scriptOnly === b.scriptOnly &&
+	a.modelOnly === b.modelOnly &&
+	a.readOnly === b.readOnly &&
+	(a.owner === b.owner || JSON.stringify(a.owner) === JSON.stringify(b.owner));
+
+/** This is asked on every turn, of what may be thousands of tools. */
+export const areSameTools = (a: readonly Tool[], b: readonly Tool[]): boolean =>
+	a.length === b.length && a.every((tool, index) => isSameTool(tool, b[index] as Tool));
