@@ -23,6 +23,8 @@ export interface Turn<Queued> {
 	/** The orchestrator's loop sends its requests through us, so a reply can take the place of one. */
 	readonly isIntercepting: boolean;
 	readonly reply?: Reply;
+	/** No request has been prepared, so the reply must be given whatever comes up. */
+	readonly isReplying?: boolean;
 	/** The user's own setting, while the queue is taken whole. */
 	readonly usersMode?: QueueMode;
 }
@@ -34,6 +36,8 @@ export type TurnEvent<Queued> =
 	| { readonly type: "forwarded"; readonly message: Queued; readonly mode: QueueMode }
 	| { readonly type: "queueCleared" }
 	| { readonly type: "replied"; readonly reply: Reply }
+	/** The host is about to prepare the orchestrator's next request. */
+	| { readonly type: "preparing" }
 	/** The orchestrator makes a request, which `dueReply` answers if there is one. */
 	| { readonly type: "requested" }
 	| { readonly type: "settled" }
@@ -58,14 +62,15 @@ const needsOrchestrator = (turn: Turn<unknown>): boolean => turn.hasNews || unfo
 export const mayReply = (turn: Turn<unknown>, toolCalls: number): boolean =>
 	turn.isIntercepting && toolCalls === 1 && !needsOrchestrator(turn);
 
-export const dueReply = (turn: Turn<unknown>): Reply | undefined => (needsOrchestrator(turn) ? undefined : turn.reply);
+export const dueReply = (turn: Turn<unknown>): Reply | undefined =>
+	turn.isReplying || !needsOrchestrator(turn) ? turn.reply : undefined;
 
 /** The orchestrator has all that has arrived. A reply that was not given becomes an ordinary result. */
 function startOver<Queued>(turn: Turn<Queued>, isIntercepting: boolean, missed: Reply | undefined): TurnStep<Queued> {
 	const effects: TurnEffect<Queued>[] = [];
 	if (turn.usersMode) effects.push({ type: "setQueueMode", mode: turn.usersMode });
 	if (missed) effects.push({ type: "missReply", ids: missed.ids });
-	return { state: { ...turn, isIntercepting, hasNews: false, reply: undefined, usersMode: undefined }, effects };
+	return { state: { waiting: turn.waiting, forwarded: turn.forwarded, hasNews: false, isIntercepting }, effects };
 }
 
 const forward = <Queued>(turn: Turn<Queued>): TurnStep<Queued> => ({
@@ -97,8 +102,10 @@ export function reduceTurn<Queued>(turn: Turn<Queued>, event: TurnEvent<Queued>)
 			return unchanged({ ...turn, waiting: [] });
 		case "replied":
 			return unchanged({ ...turn, reply: event.reply });
+		case "preparing":
+			return unchanged({ ...turn, isReplying: dueReply(turn) !== undefined });
 		case "requested":
-			return startOver(turn, true, needsOrchestrator(turn) ? turn.reply : undefined);
+			return startOver(turn, true, dueReply(turn) ? undefined : turn.reply);
 		case "settled":
 			return startOver(turn, false, turn.reply);
 		case "effectLost":

@@ -58,6 +58,11 @@ export function joinTurns(parent: Parent, gate: GateService, delegator: Delegato
 			store.dispatch({ type: "queueCleared" });
 		}),
 		hideRepliesFromWarmer(parent),
+		// pi would copy the whole conversation for the `context` hooks, and what they add for one request would be lost.
+		wrapMethod(agent, "transformContext", (transform) => async (messages, signal) => {
+			store.dispatch({ type: "preparing" });
+			return store.state().isReplying ? [] : transform(messages, signal);
+		}),
 		interceptRequests(agent, (send) => (model, context, options) => {
 			const reply = dueReply(store.state());
 			store.dispatch({ type: "requested" });

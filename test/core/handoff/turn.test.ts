@@ -3,6 +3,7 @@ import { dueReply, mayReply, NEW_TURN, reduceTurn } from "../../../src/core/hand
 
 const reply = { text: "Done.", ids: ["1"] };
 const REQUESTED = { type: "requested" };
+const PREPARING = { type: "preparing" };
 const REPLIED = { type: "replied", reply };
 const AS_BEFORE = { type: "setQueueMode", mode: "one-at-a-time" };
 const MISSED = { type: "missReply", ids: ["1"] };
@@ -51,6 +52,20 @@ test("a message is forwarded once, and the queue is then taken whole", () => {
 test("a reply is given once, and is missed if the turn ends first", () => {
 	expect(dueReply(after(REPLIED, REQUESTED))).toBeUndefined();
 	expect(reduceTurn(after(REPLIED), { type: "settled" }).effects).toEqual([MISSED]);
+});
+
+test("a reply for which no request was prepared is given, and a message typed since waits for the next", () => {
+	const turn = after(REQUESTED, REPLIED, PREPARING, queued("a"));
+	expect(dueReply(turn)).toBe(reply);
+	expect(reduceTurn(turn, REQUESTED)).toEqual({ state: after(REQUESTED, queued("a")), effects: [] });
+});
+
+test.each([
+	["a message waits", [REPLIED, queued("a")]],
+	["there is no reply", []],
+	["the last reply has been given", [REPLIED, PREPARING, REQUESTED]],
+])("a request is prepared where %s", (_, events) => {
+	expect(after(REQUESTED, ...events, PREPARING).isReplying).toBe(false);
 });
 
 test("a lost effect changes nothing", () => {

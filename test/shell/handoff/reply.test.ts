@@ -34,6 +34,22 @@ test("it costs nothing, and the context's usage is the last request's and what c
 	expect(contextUsage.tokens).toBeLessThan(1200);
 });
 
+test("what a context hook adds to one request is not spent on a reply", async () => {
+	const reminder = `let isDue = false;
+		pi.on("tool_result", ({ toolName }) => { isDue ||= toolName === "delegate"; });
+		pi.on("context", ({ messages }) => {
+			if (!isDue) return;
+			isDue = false;
+			return { messages: [{ role: "user", content: "THE REMINDER", timestamp: 0 }, ...messages] };
+		});`;
+	const box = await answering({ extensions: { "reminder.ts": reminder } });
+	const pi = box.start();
+	await pi.prompt("Fix it");
+	box.next("You are welcome.");
+	await pi.prompt("Thanks");
+	expect(box.parentRequests().at(-1).users).toContain("THE REMINDER");
+});
+
 test("pi -p prints it", async () => {
 	const box = await answering();
 	expect(await box.runOnce("-p", "Fix it")).toEqual({ code: 0, stdout: `${ANSWER}\n`, stderr: "" });
