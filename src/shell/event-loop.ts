@@ -9,9 +9,10 @@ export function ownTurn(): Promise<void> {
 	return latest;
 }
 
-/** Workers that start together run the same code, which is quicker than one by one. More than a few stall the TUI. */
-const WORKERS_PER_TURN = 4;
+/** Workers that start together run the same code, which is quicker than one by one. Many more would stall the TUI. */
+const WORKERS_PER_TURN = 8;
 let workersThisTurn = 0;
+let pause: Promise<void> | undefined;
 
 export async function turnForWorker(): Promise<void> {
 	while (workersThisTurn >= WORKERS_PER_TURN) await nextTurn();
@@ -20,6 +21,18 @@ export async function turnForWorker(): Promise<void> {
 	setImmediate(() => {
 		workersThisTurn = 0;
 	});
+}
+
+/** Lets timers and input in between two stages of the workers that start together. A lone worker does not wait. */
+export async function pauseBetweenStages(): Promise<void> {
+	if (workersThisTurn <= 1) return;
+	// The first of these still comes in the turn that is under way.
+	pause ??= nextTurn()
+		.then(() => nextTurn())
+		.finally(() => {
+			pause = undefined;
+		});
+	await pause;
 }
 
 /** Works through many files, one at a time, and lets the event loop turn every few milliseconds. */

@@ -1,5 +1,6 @@
 import { formatPath } from "../changes/receipt-lines.ts";
 import { changedPaths, NO_CHANGES } from "../changes/summary.ts";
+import { remembered } from "../remembered.ts";
 import type { Run } from "../runs/run.ts";
 import { inert, listOf, oneLine, tail } from "../text.ts";
 import { framedAnswer, quoted } from "./frames.ts";
@@ -10,8 +11,8 @@ const RESULTS_BYTES = 4000;
 const LISTED_RUNS = 30;
 const LATEST_RUNS = 2;
 
-/** A run in one line: what it was for, and what it left behind. */
-function runLine(run: Run): string {
+/** A run in one line: what it was for, and what it left behind. Every later brief needs it again. */
+const runLine = remembered((run: Run): string => {
 	const changes = run.changes ?? NO_CHANGES;
 	const files = changedPaths(changes).map((path) => formatPath(path, 80));
 	const commits = changes.commits?.items.map(({ hash }) => hash) ?? [];
@@ -24,7 +25,7 @@ function runLine(run: Run): string {
 		run.undone && "undone by the user",
 	];
 	return facts.filter(Boolean).join(" · ");
-}
+});
 
 /** What a worker has left open usually comes last in its answer. */
 const withEnding = (run: Run): string =>
@@ -56,4 +57,6 @@ export function pastRuns(runs: readonly Run[], known: readonly string[]): Passag
 	};
 }
 
-export const wholeRun = (run: Run): string => `${inert(runLine(run))}\n${framedAnswer(run.id, run.answer)}`;
+export const wholeRun: (run: Run) => string = remembered(
+	(run) => `${inert(runLine(run))}\n${framedAnswer(run.id, run.answer)}`,
+);

@@ -5,13 +5,16 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Agent } from "../../core/agents/agent.ts";
-import { ENFORCING, searchIfLocal, type WorkerHost } from "../../core/agents/granted-tools.ts";
+import { ENFORCING, searchIfLocal, type WorkerHost, workerTools } from "../../core/agents/granted-tools.ts";
 import type { Situation } from "../../core/gate/projection.ts";
 import { textOf } from "../../core/pi/messages.ts";
+import { remembered } from "../../core/remembered.ts";
+import type { Tool } from "../../core/tools/tool.ts";
 import { cached } from "../caches.ts";
 import type { Parent } from "../pi/parent.ts";
 
 const PROBE_MS = 2000;
+const READING_LOCALLY: WorkerHost = { ...ENFORCING, readsLocalFiles: true };
 const probes = new WeakMap<ToolDefinition, Promise<boolean>>();
 
 /** Has the tool read a new file. A reader that works on another machine cannot know what is in it. */
@@ -49,5 +52,13 @@ export async function workerHost(
 	{ config, tools }: Pick<Situation, "config" | "tools">,
 ): Promise<WorkerHost> {
 	if (searchIfLocal(agent, config, tools).length === 0) return ENFORCING;
-	return { ...ENFORCING, readsLocalFiles: await isReaderLocal(parent) };
+	return (await isReaderLocal(parent)) ? READING_LOCALLY : ENFORCING;
 }
+
+const grants = remembered(({ config, tools }: Situation) =>
+	remembered((agent: Agent) => remembered((host: WorkerHost) => workerTools(agent, config, tools, host))),
+);
+
+/** An agent's tools, which its runs share for as long as the situation lasts. */
+export const grantedTools = (situation: Situation, agent: Agent, host: WorkerHost): readonly Tool[] =>
+	grants(situation)(agent)(host);

@@ -3,10 +3,10 @@ import { join, resolve } from "node:path";
 import type { Extension, SourceInfo } from "@earendil-works/pi-coding-agent";
 import { delegateDeclaration } from "../../core/delegate/declaration.ts";
 import type { OtherExtension } from "../../core/gate/other-extensions.ts";
+import { remembered } from "../../core/remembered.ts";
 import { ownerIds, PackageJson, packageFolderOf } from "../../core/tools/owner.ts";
 import { DELEGATE } from "../../core/tools/tool.ts";
 import { attempt } from "../attempt.ts";
-import { cached } from "../caches.ts";
 import { ancestorsOf } from "../paths.ts";
 import type { Parent } from "./parent.ts";
 
@@ -30,12 +30,8 @@ function findOwner(sourceInfo: SourceInfo): string[] {
 	return ownerIds({ source, path, packageDir, packageName: packageDir && packageAt(packageDir)?.name });
 }
 
-const knownOwners = new Map<string, string[]>();
-
 /** The `ext:` ids of what pi loaded from this source. Manifests are read once, and the same array is given again. */
-export function ownerOf(sourceInfo: SourceInfo): string[] {
-	return cached(knownOwners, `${sourceInfo.source}\n${sourceInfo.path}`, () => findOwner(sourceInfo));
-}
+export const ownerOf: (sourceInfo: SourceInfo) => string[] = remembered(findOwner);
 
 const isOurs = ({ tools }: Extension): boolean =>
 	tools.get(DELEGATE)?.definition.parameters === delegateDeclaration.parameters;

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import type { ImageContent } from "@earendil-works/pi-ai";
-import { mustAwait, workerTools } from "../../core/agents/granted-tools.ts";
+import { mustAwait } from "../../core/agents/granted-tools.ts";
 import { NO_CHANGES } from "../../core/changes/summary.ts";
-import type { Situation } from "../../core/gate/projection.ts";
 import type { Message } from "../../core/handoff/conversation.ts";
 import { textOf } from "../../core/pi/messages.ts";
 import type { CheckResult } from "../../core/runs/events.ts";
@@ -14,10 +13,9 @@ import type { Tool } from "../../core/tools/tool.ts";
 import type { LiveOutput } from "../../core/ui/transcript/blocks.ts";
 import { createPlaces } from "../../core/workers/calls/places.ts";
 import { NO_SHELL } from "../../core/workers/sentences.ts";
-import { workerHost } from "../agents/worker-host.ts";
-import { lastResult } from "../caches.ts";
+import { grantedTools, workerHost } from "../agents/worker-host.ts";
 import type { Job, Worker } from "../delegate/harness.ts";
-import { turnForWorker } from "../event-loop.ts";
+import { pauseBetweenStages, turnForWorker } from "../event-loop.ts";
 import { asInRequest } from "../pi/workers/hook-events.ts";
 import type { Transcript } from "../runs/transcripts.ts";
 import { createCompactions } from "./compactions.ts";
@@ -72,8 +70,7 @@ export function startPiWorker(services: Services, job: Job, transcript: Transcri
 
 	async function open(): Promise<Opened | undefined> {
 		const [workspace, host] = await Promise.all([opening, workerHost(parent, job.agent, gate.situation())]);
-		const toolsIn = lastResult(({ config, tools }: Situation) => workerTools(job.agent, config, tools, host));
-		const granted = (): readonly Tool[] => toolsIn(gate.situation());
+		const granted = (): readonly Tool[] => grantedTools(gate.situation(), job.agent, host);
 		const { cwd, copy } = workspace;
 
 		const places = createPlaces({ home: parent.ctx.cwd, cwd, copy }, PATH_RULES);
@@ -84,6 +81,7 @@ export function startPiWorker(services: Services, job: Job, transcript: Transcri
 		const made = await createWorkerSession(scope);
 		compactions.bind(made.session);
 		opened = { ...made, ...follow(made) };
+		await pauseBetweenStages();
 		return opened;
 	}
 	const ready = Promise.race([open(), stopped]);

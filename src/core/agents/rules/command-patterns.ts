@@ -1,3 +1,4 @@
+import { remembered } from "../../remembered.ts";
 import { oneLine } from "../../text.ts";
 import { globToRegExp } from "../../tools/matcher.ts";
 import { type CommandLine, programOf, type SimpleCommand, type Word } from "./command-line.ts";
@@ -10,8 +11,6 @@ const HARMLESS_START =
 const FIND_ACTION = /^-(exec|execdir|ok|okdir|delete|fls|fprint\w*)$/;
 const OPERATOR = /[|&;<>]/;
 
-const compiled = new WeakMap<PatternRule, readonly RegExp[]>();
-
 function compile({ pattern, dialect }: PatternRule): RegExp[] {
 	const spaced = dialect === "claude" ? pattern.replace(/:\*$/, " *") : pattern;
 	const bare = spaced.replace(/ \*$/, "");
@@ -20,12 +19,12 @@ function compile({ pattern, dialect }: PatternRule): RegExp[] {
 	return globs.map(globToRegExp);
 }
 
+const compiled = remembered(compile);
+
 function matchesText(rule: PatternRule, text: string): boolean {
-	const patterns = compiled.get(rule) ?? compile(rule);
-	compiled.set(rule, patterns);
 	// Claude Code has no "?" wildcard.
 	const hasLiterals = rule.dialect === "opencode" || text.includes("?") || !rule.pattern.includes("?");
-	return hasLiterals && patterns.some((pattern) => pattern.test(text));
+	return hasLiterals && compiled(rule).some((pattern) => pattern.test(text));
 }
 
 const valuesOf = (words: readonly Word[]): string[] => words.map(({ value }) => value);
