@@ -29,11 +29,12 @@ const FIXED_WIDTH = 6;
 const ACTIVITY_WIDTH = 24;
 const MIN_TITLE_SHARE = 0.4;
 
+/** None is a dingbat, such as ✓. To measure one, pi compiles its pattern of all emoji, which stalls it for 30 ms. */
 const MARKS: Record<Status, Line> = {
 	queued: { text: "·", tone: "dim" },
 	running: { text: "▸", tone: "accent" },
-	completed: { text: "✓", tone: "success" },
-	failed: { text: "✗", tone: "error" },
+	completed: { text: "√", tone: "success" },
+	failed: { text: "×", tone: "error" },
 	stopped: { text: "■", tone: "warning" },
 	cancelled: { text: "⊘", tone: "dim" },
 };

@@ -93,7 +93,7 @@ test("tools are listed under their owners, with whether they are kept and why", 
 test("outside the TUI, the runs are listed in rows and one run is shown with its receipt", () => {
 	const state = runs({ ended: [run(1)], live: [live(2)] });
 	expect(runsText(state, screenOf(60), 3000)).toBe(
-		"✓ 1 worker  Fix it  no tool calls  14s\n▸ 2 worker  Fix it  thinking        2s",
+		"√ 1 worker  Fix it  no tool calls  14s\n▸ 2 worker  Fix it  thinking        2s",
 	);
 	expect(runText(run(1))).toBe(`Done.\n${receiptOf(run(1))}`);
 	expect(runText(run(1, { answer: "" }))).toBe(receiptOf(run(1)));

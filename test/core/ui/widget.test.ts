@@ -35,7 +35,7 @@ test("an idle fleet shows only the label", () => {
 test("live runs get a summary and a row each", () => {
 	expect(widget(BUSY)).toEqual([
 		"orchestrator: engaged · fleet: 2 running, 1 done · $0.018",
-		"✓ 1 worker  Fix auth  1 file +1 −1          14s  $0.008",
+		"√ 1 worker  Fix auth  1 file +1 −1          14s  $0.008",
 		"▸ 2 worker  Fix cart  $ npm test (17s)      23s  $0.006",
 		"? 3 worker  Fix mail  needs approval: bash  23s  $0.004",
 	]);
@@ -71,25 +71,25 @@ test.each<[string, string, Partial<Runs>]>([
 	["▸ 1  read a (2s)", "accent", { live: [live(1, {}, doing("read a", NOW - 2000))] }],
 	["▸ 1  ending", "accent", { live: [live(1, {}, { ending: { status: "completed" } })] }],
 	["? 1  needs approval: edit", "warning", { live: [live(1, {}, { approvals: ["edit"] })] }],
-	["✓ 1  no tool calls", "success", { ended: [run(1)] }],
-	["✓ 1  2 tool calls", "success", { ended: [run(1, { toolCalls: 2, changes: NO_CHANGES })] }],
+	["√ 1  no tool calls", "success", { ended: [run(1)] }],
+	["√ 1  2 tool calls", "success", { ended: [run(1, { toolCalls: 2, changes: NO_CHANGES })] }],
 	[
-		"✓ 1  3 files +4 −5",
+		"√ 1  3 files +4 −5",
 		"success",
 		{ ended: [run(1, { changes: { ...NO_CHANGES, edited: sample([], 1), commanded: sample([], 2), lines: [4, 5] } })] },
 	],
 	[
-		"✓ 1  2 files, author unknown",
+		"√ 1  2 files, author unknown",
 		"success",
 		{ ended: [run(1, { changes: { ...NO_CHANGES, unattributed: sample([], 2) } })] },
 	],
 	[
-		"✓ 1  held: 1 file +0 −0",
+		"√ 1  held: 1 file +0 −0",
 		"success",
 		{ ended: [run(1, { changes: { ...NO_CHANGES, edited: sample([], 1), held: true } })] },
 	],
-	["✓ 1  undone", "success", { ended: [run(1, { undone: true })] }],
-	["✗ 1  failed: why", "error", { ended: [run(1, { status: "failed", reason: "why" })] }],
+	["√ 1  undone", "success", { ended: [run(1, { undone: true })] }],
+	["× 1  failed: why", "error", { ended: [run(1, { status: "failed", reason: "why" })] }],
 	["■ 1  stopped: why", "warning", { ended: [run(1, { status: "stopped", reason: "why" })] }],
 	["⊘ 1  cancelled: why", "dim", { ended: [run(1, { status: "cancelled", reason: "why" })] }],
 ])("a row can read %j", (text, tone, state) => {
@@ -107,7 +107,7 @@ test("only a working run spins", () => {
 			.slice(1)
 			.map(({ text }) => text[0])
 			.join("");
-	expect([0, 250, 1100].map(marks)).toEqual(["✓⠋?", "✓⠹?", "✓⠙?"]);
+	expect([0, 250, 1100].map(marks)).toEqual(["√⠋?", "√⠹?", "√⠙?"]);
 });
 
 const titles = (width: number, ...tasks: string[]) =>
@@ -142,10 +142,10 @@ test("five rows at most, in order of id, go to the runs that need attention, and
 	expect(summary).toBe(
 		"orchestrator: engaged · fleet: 4 running, 1 queued, 1 done, 1 failed, 1 stopped, 1 cancelled · $0.000",
 	);
-	expect(rest.map((text) => text.slice(0, 4))).toEqual(["■  4", "✗  5", "▸  7", "▸  8", "? 10", "  +4"]);
+	expect(rest.map((text) => text.slice(0, 4))).toEqual(["■  4", "×  5", "▸  7", "▸  8", "? 10", "  +4"]);
 	expect(rest.at(-1)).toBe("  +4 more · /fleet");
 	const delivered = widget({ ...state, owed: [], live: state.live.slice(1) }, 120).slice(1, -1);
-	expect(delivered.map((text) => text.slice(0, 4))).toEqual(["✗  5", "▸  7", "▸  8", "▸  9", "? 10"]);
+	expect(delivered.map((text) => text.slice(0, 4))).toEqual(["×  5", "▸  7", "▸  8", "▸  9", "? 10"]);
 	expect(widget(runs({ live: times(5, (index) => live(index + 1)) }))).toHaveLength(6);
 });
 
@@ -234,7 +234,7 @@ test("tasks that differ in two places all get different titles", () => {
 test("titles leave room for a longer activity only while a run is live", () => {
 	const task = "Fix the sum in sum.js so that it adds";
 	expect(rows(runs({ ended: [run(1, { task })] }), 50)[0].text).toBe(
-		"✓ 1 worker  Fix the sum in sum.js …  no tool calls",
+		"√ 1 worker  Fix the sum in sum.js …  no tool calls",
 	);
 	expect(rows(runs({ live: [live(1, { task })] }), 50)[0].text).toBe("▸ 1 worker  Fix the sum i…  thinking");
 });
@@ -242,8 +242,8 @@ test("titles leave room for a longer activity only while a run is live", () => {
 test("ids, times and costs line up on the right", () => {
 	const state = runs({ ended: [run(9, { endedAt: 2000, cost: 1 }), run(10, { endedAt: 75_000, cost: 12 })] });
 	expect(rows(state).map(({ text }) => text)).toEqual([
-		"✓  9 worker  Fix it  no tool calls     1s   $1.00",
-		"✓ 10 worker  Fix it  no tool calls  1m14s  $12.00",
+		"√  9 worker  Fix it  no tool calls     1s   $1.00",
+		"√ 10 worker  Fix it  no tool calls  1m14s  $12.00",
 	]);
 });
 
@@ -252,7 +252,7 @@ test("an ended run's title keeps to the room that the live runs beside it leave"
 		ended: [run(1, { task: "Fix the sum in sum.js so that it adds" })],
 		live: [live(2, { task: "Look" })],
 	});
-	expect(rows(state, 50)[0].text).toBe("✓ 1 worker  Fix the sum i…  no tool calls");
+	expect(rows(state, 50)[0].text).toBe("√ 1 worker  Fix the sum i…  no tool calls");
 });
 
 test("a run that waits to ask, and then a failure, come before the runs at work", () => {

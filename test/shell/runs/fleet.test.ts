@@ -234,7 +234,7 @@ test("runs cut off by a crash show as such after resume, once, and can be contin
 	pi.child.kill("SIGKILL");
 	await pi.exited;
 	pi = box.start("--continue");
-	expect(await pi.command("/fleet")).toMatch(/✗ 1 worker.*cut off.*\n✗ 2 scout/);
+	expect(await pi.command("/fleet")).toMatch(/× 1 worker.*cut off.*\n× 2 scout/);
 	await pi.stop();
 	pi = box.start("--continue");
 	await pi.delegate({ run: "1", task: "go on" });

@@ -49,13 +49,13 @@ describe.each([
 		);
 		await pi.submit("go");
 		await pi.see(
-			/fleet: 2 running, 1 done.*\n✓ 1 worker +…auth +1 file \+1 −0.*\n. 2 worker +…cart +\$ until.*\n\? 3 worker +…mail +needs approval: bash/,
+			/fleet: 2 running, 1 done.*\n√ 1 worker +…auth +1 file \+1 −0.*\n. 2 worker +…cart +\$ until.*\n\? 3 worker +…mail +needs approval: bash/,
 		);
 		await pi.see(/Run 3 \(worker\): Allow\?/);
 		pi.press("Enter");
 		await until(() => pi.exists("mail"));
 		pi.write({ "../go": "" });
-		expect(await pi.see(/✓ 1 worker.*✓ 2 worker.*✓ 3 worker.*Noted.*fleet: planner/s)).not.toContain("Auth is");
+		expect(await pi.see(/√ 1 worker.*√ 2 worker.*√ 3 worker.*Noted.*fleet: planner/s)).not.toContain("Auth is");
 		pi.press("C-o");
 		await pi.see(/run 3 \(worker\): completed/);
 		pi.resize(width, 120);
@@ -130,7 +130,7 @@ describe.each([
 		await pi.see(/Undo run 1\?.*made.txt \(created\)/s);
 		pi.press("Enter");
 		pi.resize(width, 35);
-		await pi.see(/✓ 1 worker +Make +undone.*Run 1 is undone/s);
+		await pi.see(/√ 1 worker +Make +undone.*Run 1 is undone/s);
 		expect(pi.exists("made.txt")).toBe(false);
 	});
 
@@ -299,7 +299,7 @@ describe.each([
 	test("a replied answer follows the card once, and the viewer folds the worker's background", async () => {
 		const pi = await open({ "Say it": ["It is **said**."] }, { requests: { "Say it": { reply: true } } });
 		await pi.submit("Say it");
-		const screen = await pi.see(/✓ 1 worker.*^ It is said\.$/ms);
+		const screen = await pi.see(/√ 1 worker.*^ It is said\.$/ms);
 		expect(screen.match(/It is said/g)).toHaveLength(1);
 		pi.resize(width, 40);
 		pi.press("M-a");
