@@ -1,6 +1,6 @@
 // Builds dist. pi installs a git package without devDependencies, so tsup may have to be fetched for the occasion.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -41,5 +41,11 @@ if (existsSync("node_modules/tsup")) {
 }
 copyFileSync("src/shell/pi/entry.ts", "dist/orchestrator.ts");
 
-const { configSchema } = await import("../dist/index.js");
+const { configSchema, decodeAgent } = await import("../dist/index.js");
 writeFileSync("dist/orchestrator.schema.json", `${JSON.stringify(configSchema, null, "\t")}\n`);
+
+const shipped = readdirSync("agents").map((name) => {
+	const text = readFileSync(join("agents", name), "utf8");
+	return [text, decodeAgent(text, name).agent];
+});
+writeFileSync("dist/shipped-agents.json", JSON.stringify(shipped));

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { CONFIG_DIR_NAME } from "@earendil-works/pi-coding-agent";
 import { decodeAgent, MAX_AGENT_BYTES, nameOfFile, TOO_LARGE } from "../../core/agents/agent.ts";
 import {
@@ -22,8 +21,7 @@ import { ancestorsOf, expandPath, readText } from "../paths.ts";
 import { agentDirOf } from "../pi/internals.ts";
 import type { Parent } from "../pi/parent.ts";
 import { userTrustsProject } from "../pi/trust.ts";
-
-const SHIPPED = fileURLToPath(new URL("../agents", import.meta.url));
+import { decodeShipped, SHIPPED } from "./shipped-agents.ts";
 
 function projectFolders(parent: Parent, problems: string[]): string[] {
 	const folders = projectLevels(ancestorsOf(parent.ctx.cwd), isRepository)
@@ -39,6 +37,7 @@ function projectFolders(parent: Parent, problems: string[]): string[] {
 function readFolder(root: string, seen: Set<string>, problems: string[]): AgentFile[] {
 	const files: AgentFile[] = [];
 	const paths = [root];
+	const decode = root === SHIPPED ? decodeShipped : decodeAgent;
 	for (const path of paths) {
 		const isAgent = path !== root && isAgentFileName(basename(path));
 		try {
@@ -52,7 +51,7 @@ function readFolder(root: string, seen: Set<string>, problems: string[]): AgentF
 				paths.push(...names.sort().map((name) => join(path, name)));
 			} else if (isAgent && stats.isFile()) {
 				if (stats.size > MAX_AGENT_BYTES) throw new Error(TOO_LARGE);
-				files.push({ ...decodeAgent(readText(path), path), file: path });
+				files.push({ ...decode(readText(path), path), file: path });
 			}
 		} catch (error) {
 			if (isAgent) files.push({ file: path, name: nameOfFile(path), error: errorText(error) });
