@@ -24,6 +24,7 @@ import {
 } from "../../../core/workers/calls/call-order.ts";
 import type { Input, PlacedCall } from "../../../core/workers/calls/places.ts";
 import { sharesMainState } from "../../../core/workers/hooks/session-view.ts";
+import { ownTurn } from "../../event-loop.ts";
 import { overriding } from "../../overriding.ts";
 import { markWorkersProcesses } from "../../pi/subagents.ts";
 import type { ToolResult } from "../../pi/workers/hook-events.ts";
@@ -106,6 +107,7 @@ export function createCallPath(scope: RunScope): CallPath {
 			const begun = running.get(call.number);
 			if (begun) begun.endWatch = watch.end;
 		}
+		if (roleOf(tool) === "shell") await ownTurn();
 		signal.throwIfAborted();
 		dispatch({ type: "admitted", number: call.number });
 	}
