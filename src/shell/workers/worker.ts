@@ -81,7 +81,6 @@ export function startPiWorker(services: Services, job: Job, transcript: Transcri
 		const made = await createWorkerSession(scope);
 		compactions.bind(made.session);
 		opened = { ...made, ...follow(made) };
-		await pauseBetweenStages();
 		return opened;
 	}
 	const ready = Promise.race([open(), stopped]);
@@ -93,6 +92,7 @@ export function startPiWorker(services: Services, job: Job, transcript: Transcri
 		async prompt(message) {
 			opened?.session.clearQueue();
 			const current = await ready;
+			await pauseBetweenStages();
 			// Others may have been merged since, and a repair must see their work.
 			if (hasMerged) await current?.scope.workspace.land();
 			if (!current || job.signal.aborted) return { text: "" };
