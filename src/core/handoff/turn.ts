@@ -103,7 +103,7 @@ export function reduceTurn<Queued>(turn: Turn<Queued>, event: TurnEvent<Queued>)
 		case "replied":
 			return unchanged({ ...turn, reply: event.reply });
 		case "preparing":
-			return unchanged({ ...turn, isReplying: dueReply(turn) !== undefined });
+			return unchanged({ ...turn, isReplying: !turn.hasNews && dueReply(turn) !== undefined });
 		case "requested":
 			return startOver(turn, true, dueReply(turn) ? undefined : turn.reply);
 		case "settled":

@@ -5,7 +5,7 @@ import { dueReply, mayReply, NEW_TURN, reduceTurn } from "../../core/handoff/tur
 import { hasFailed, messageOf, toolCallCount } from "../../core/pi/messages.ts";
 import type { CallOptions, Delegator } from "../delegate/delegator.ts";
 import type { GateService } from "../gate/gate-service.ts";
-import { interceptRequests } from "../pi/handoff/agent-loop.ts";
+import { interceptRequests, skipPreparation } from "../pi/handoff/agent-loop.ts";
 import { hideRepliesFromWarmer, replyStream } from "../pi/handoff/reply-stream.ts";
 import type { Parent } from "../pi/parent.ts";
 import { wrapMethod } from "../pi/wrap-method.ts";
@@ -59,9 +59,9 @@ export function joinTurns(parent: Parent, gate: GateService, delegator: Delegato
 		}),
 		hideRepliesFromWarmer(parent),
 		// pi would copy the whole conversation for the `context` hooks, and what they add for one request would be lost.
-		wrapMethod(agent, "transformContext", (transform) => async (messages, signal) => {
+		skipPreparation(agent, () => {
 			store.dispatch({ type: "preparing" });
-			return store.state().isReplying ? [] : transform(messages, signal);
+			return store.state().isReplying === true;
 		}),
 		interceptRequests(agent, (send) => (model, context, options) => {
 			const reply = dueReply(store.state());

@@ -63,6 +63,10 @@ test("a reply for which no request was prepared is given, and a message typed si
 test.each([
 	["a message waits", [REPLIED, queued("a")]],
 	["there is no reply", []],
+	[
+		"a message has arrived since an earlier attempt",
+		[REPLIED, PREPARING, queued("a"), { type: "arrived", message: "a" }],
+	],
 	["the last reply has been given", [REPLIED, PREPARING, REQUESTED]],
 ])("a request is prepared where %s", (_, events) => {
 	expect(after(REQUESTED, ...events, PREPARING).isReplying).toBe(false);

@@ -50,6 +50,43 @@ test("what a context hook adds to one request is not spent on a reply", async ()
 	expect(box.parentRequests().at(-1).users).toContain("THE REMINDER");
 });
 
+async function hosted() {
+	const box = await answering();
+	const session = await sdkSession(
+		box,
+		{ config: {}, fleet: [{ name: "worker", description: "Works.", prompt: "Work." }] },
+		() => {},
+	);
+	onTestFinished(() => session.dispose());
+	return session;
+}
+
+test("a host that wraps the preparing of requests still gets the messages before a reply", async () => {
+	const session = await hosted();
+	const inner = session.agent.transformContext;
+	const lastRoles = [];
+	session.agent.transformContext = async (...args) => {
+		const messages = await inner(...args);
+		lastRoles.push(messages.at(-1).role);
+		return messages;
+	};
+	await session.prompt("Fix it");
+	expect(lastRoles).toEqual(["user", "toolResult"]);
+	expect(session.getLastAssistantText()).toBe(ANSWER);
+});
+
+test("a host that prepares messages for itself while a reply is due gets them", async () => {
+	const session = await hosted();
+	let prepared = [];
+	session.agent.subscribe(async ({ type, toolResults }) => {
+		if (type === "turn_end" && toolResults.length > 0)
+			prepared = await session.agent.transformContext(session.messages);
+	});
+	await session.prompt("Fix it");
+	expect(prepared.at(-1).role).toBe("toolResult");
+	expect(session.getLastAssistantText()).toBe(ANSWER);
+});
+
 test("pi -p prints it", async () => {
 	const box = await answering();
 	expect(await box.runOnce("-p", "Fix it")).toEqual({ code: 0, stdout: `${ANSWER}\n`, stderr: "" });

@@ -30,6 +30,19 @@ export function interceptRequests(agent: Agent, intercept: (send: StreamFn) => S
 	};
 }
 
+/**
+ * Lets the loop go without the messages of a request that will not be sent. Any other caller gets them, as does a
+ * function that someone has wrapped around this one.
+ */
+export function skipPreparation(agent: Agent, isNeedless: () => boolean): () => void {
+	const restore = wrapMethod(agent, "transformContext", (transform) => async (messages, signal) => {
+		const isForLoop = agent.transformContext === ours && signal !== undefined && signal === agent.signal;
+		return isForLoop && isNeedless() ? [] : transform(messages, signal);
+	});
+	const ours = agent.transformContext;
+	return restore;
+}
+
 /** The conversation is taken from this point of the loop, after the hooks that redact it. */
 export async function requestPreparationWorks({
 	session: { agent, extensionRunner: runner },
