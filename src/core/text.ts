@@ -1,3 +1,5 @@
+import { once } from "./caches.ts";
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what gets removed
 const ESCAPE_SEQUENCE = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P_^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]/g;
 const CONTROL_CHARACTER = /[^\P{Cc}\n]|[\u2028-\u202e\u2066-\u2069]/gu;
@@ -9,7 +11,7 @@ const BRIEF_FRAMES = `(?:${disguised(["background", "task", "user_message", "quo
 // The stars are lazy, because a greedy one overflows the stack on a long run of blanks.
 const FRAME_START = `[<＜](?=[\\s\\p{C}/]*?(?:${RESULT_FRAMES}|${BRIEF_FRAMES}))`;
 /** Making this large pattern takes milliseconds, so it waits until a text needs it. */
-let frameStart: RegExp | undefined;
+const frameStart = once(() => new RegExp(FRAME_START, "giu"));
 const BEYOND_ASCII = /[\u0080-\uffff]/;
 const encoder = new TextEncoder();
 
@@ -42,8 +44,7 @@ export const oneLine = (text: string, bytes = 200): string =>
 /** Keeps outside text from opening or closing one of the frames that the model trusts. */
 export function inert(text: string): string {
 	if (!/[<＜]/.test(text)) return text;
-	frameStart ??= new RegExp(FRAME_START, "giu");
-	return text.replace(frameStart, "&lt;");
+	return text.replace(frameStart(), "&lt;");
 }
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;

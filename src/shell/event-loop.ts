@@ -26,7 +26,7 @@ export async function turnForWorker(): Promise<void> {
 /** Lets timers and input in between two stages of the workers that start together. A lone worker does not wait. */
 export async function pauseBetweenStages(): Promise<void> {
 	if (workersThisTurn <= 1) return;
-	// The first of these still comes in the turn that is under way.
+	// They share one pause, to go on together. Its first wait still ends in the turn that is under way.
 	pause ??= nextTurn()
 		.then(() => nextTurn())
 		.finally(() => {

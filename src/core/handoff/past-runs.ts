@@ -1,6 +1,6 @@
+import { remembered } from "../caches.ts";
 import { formatPath } from "../changes/receipt-lines.ts";
 import { changedPaths, NO_CHANGES } from "../changes/summary.ts";
-import { remembered } from "../remembered.ts";
 import type { Run } from "../runs/run.ts";
 import { inert, listOf, oneLine, tail } from "../text.ts";
 import { framedAnswer, quoted } from "./frames.ts";

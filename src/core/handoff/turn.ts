@@ -103,6 +103,7 @@ export function reduceTurn<Queued>(turn: Turn<Queued>, event: TurnEvent<Queued>)
 		case "replied":
 			return unchanged({ ...turn, reply: event.reply });
 		case "preparing":
+			// On a second attempt, a message that has arrived since the first must be answered.
 			return unchanged({ ...turn, isReplying: !turn.hasNews && dueReply(turn) !== undefined });
 		case "requested":
 			return startOver(turn, true, dueReply(turn) ? undefined : turn.reply);

@@ -4,8 +4,8 @@ import { ALLOWED, type Judgement, unjudged } from "../../core/agents/rules/findi
 import { judge, showsInSearch } from "../../core/agents/rules/judge.ts";
 import type { Files } from "../../core/agents/rules/path-patterns.ts";
 import type { NamedTool } from "../../core/agents/tool-names.ts";
+import { cached } from "../../core/caches.ts";
 import { errorText } from "../../core/text.ts";
-import { cached } from "../caches.ts";
 import { loadGitignore } from "../gitignore.ts";
 import { asOnDisk, expandPath, realPath } from "../paths.ts";
 

@@ -6,11 +6,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Agent } from "../../core/agents/agent.ts";
 import { ENFORCING, searchIfLocal, type WorkerHost, workerTools } from "../../core/agents/granted-tools.ts";
+import { cached, remembered } from "../../core/caches.ts";
 import type { Situation } from "../../core/gate/projection.ts";
 import { textOf } from "../../core/pi/messages.ts";
-import { remembered } from "../../core/remembered.ts";
 import type { Tool } from "../../core/tools/tool.ts";
-import { cached } from "../caches.ts";
 import type { Parent } from "../pi/parent.ts";
 
 const PROBE_MS = 2000;

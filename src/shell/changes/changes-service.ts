@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatSize } from "@earendil-works/pi-coding-agent";
+import { cached, once } from "../../core/caches.ts";
 import { heldReport } from "../../core/changes/copies/held-work.ts";
 import { type Applied, appliedByUser } from "../../core/changes/copies/release.ts";
 import { folderToWatch, NO_CALLS, placeOf, reduceCalls } from "../../core/changes/run-place.ts";
@@ -12,7 +13,6 @@ import type { Run } from "../../core/runs/run.ts";
 import { findRun } from "../../core/runs/state.ts";
 import { errorText } from "../../core/text.ts";
 import { attempt } from "../attempt.ts";
-import { cached, once } from "../caches.ts";
 import { createQueue } from "../event-loop.ts";
 import type { GateService } from "../gate/gate-service.ts";
 import { realPath } from "../paths.ts";

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
+import { once } from "../../core/caches.ts";
 import type { ChangeEffect, Outcome } from "../../core/changes/outcome.ts";
 import type { NameOf } from "../../core/changes/summarize.ts";
 import type { Run } from "../../core/runs/run.ts";
 import { inert } from "../../core/text.ts";
-import { once } from "../caches.ts";
 import type { Queue } from "../event-loop.ts";
 import type { Parent } from "../pi/parent.ts";
 import type { RunsStore } from "../runs/runs-store.ts";

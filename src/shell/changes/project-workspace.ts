@@ -1,8 +1,8 @@
+import { once } from "../../core/caches.ts";
 import { type FileStep, formattedPaths, ownSteps } from "../../core/changes/file-step.ts";
 import { landingOf } from "../../core/changes/run-place.ts";
 import { NO_CHANGES } from "../../core/changes/summary.ts";
 import { isRunningCommand, type RunHeader } from "../../core/changes/watch/attribution.ts";
-import { once } from "../caches.ts";
 import { realPath } from "../paths.ts";
 import type { Context } from "./context.ts";
 import { storeChanges } from "./store-changes.ts";

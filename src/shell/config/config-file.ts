@@ -4,8 +4,8 @@ import * as E from "fp-ts/lib/Either.js";
 import type { Setting } from "../../core/config/config.ts";
 import { CONFIG_TOO_LARGE, configInFile, editConfig, MAX_CONFIG_BYTES } from "../../core/config/config-text.ts";
 import { errorText } from "../../core/text.ts";
-import { processWide } from "../caches.ts";
 import { readText, realPath } from "../paths.ts";
+import { processWide } from "../process-wide.ts";
 import type { ConfigSource } from "./config-source.ts";
 
 function textIn(file: string): string {

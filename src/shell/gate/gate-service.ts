@@ -1,5 +1,6 @@
 import { VERSION } from "@earendil-works/pi-coding-agent";
 import type { Fleet } from "../../core/agents/fleet.ts";
+import { lastResult } from "../../core/caches.ts";
 import type { Config } from "../../core/config/config.ts";
 import { type Checkup, faults } from "../../core/gate/doctor.ts";
 import type { ConfigReading, GateEffect, GateEvent, GateState } from "../../core/gate/gate-state.ts";
@@ -7,7 +8,6 @@ import { configOf, failureOf, initialGate, reduceGate } from "../../core/gate/ga
 import type { GateStatus, Projection, Situation } from "../../core/gate/projection.ts";
 import { exemptsSubagents, gateStatus, project } from "../../core/gate/projection.ts";
 import { DELEGATE } from "../../core/tools/tool.ts";
-import { lastResult } from "../caches.ts";
 import type { ConfigSource } from "../config/config-source.ts";
 import { afterPromptHooks, onDelegateVerdict, toolsRevision } from "../pi/internals.ts";
 import { modelsOf } from "../pi/model-lookup.ts";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Extension, SourceInfo } from "@earendil-works/pi-coding-agent";
+import { remembered } from "../../core/caches.ts";
 import { delegateDeclaration } from "../../core/delegate/declaration.ts";
 import type { OtherExtension } from "../../core/gate/other-extensions.ts";
-import { remembered } from "../../core/remembered.ts";
 import { ownerIds, PackageJson, packageFolderOf } from "../../core/tools/owner.ts";
 import { DELEGATE } from "../../core/tools/tool.ts";
 import { attempt } from "../attempt.ts";

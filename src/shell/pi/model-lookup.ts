@@ -1,7 +1,7 @@
 import { type ModelRuntime, resolveCliModel } from "@earendil-works/pi-coding-agent";
 import type { Models } from "../../core/agents/models.ts";
 import { modelName, noSuchModel, usableAmong } from "../../core/agents/models.ts";
-import { cached } from "../caches.ts";
+import { cached } from "../../core/caches.ts";
 import type { Parent } from "./parent.ts";
 
 type Found = ReturnType<Models["find"]>;

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { attempt } from "../attempt.ts";
-import { processWide } from "../caches.ts";
+import { processWide } from "../process-wide.ts";
 import type { Parent } from "./parent.ts";
 import { wrapMethod } from "./wrap-method.ts";
 

@@ -1,12 +1,12 @@
 import type { Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { Box, type Component, Container, Spacer, Text } from "@earendil-works/pi-tui";
+import { lastResult } from "../../core/caches.ts";
 import type { Content } from "../../core/pi/messages.ts";
 import { deliveredIds } from "../../core/runs/records.ts";
 import type { Run } from "../../core/runs/run.ts";
 import { DELEGATE } from "../../core/tools/tool.ts";
 import * as card from "../../core/ui/card.ts";
 import type { Wrap } from "../../core/ui/line.ts";
-import { lastResult } from "../caches.ts";
 import type { Orchestrator } from "../orchestrator.ts";
 import { terminalOf } from "../pi/ui/terminal.ts";
 import { type LiveCard, liveCard } from "./live-card-view.ts";

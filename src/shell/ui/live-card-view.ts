@@ -1,7 +1,7 @@
 import type { Component } from "@earendil-works/pi-tui";
+import { cached } from "../../core/caches.ts";
 import { momentOf } from "../../core/ui/dialogs.ts";
 import { liveCardParts, type StepsPlace, stepRows } from "../../core/ui/live-card.ts";
-import { cached } from "../caches.ts";
 import type { Orchestrator } from "../orchestrator.ts";
 import { drawing, painter, type Surface, screenOf } from "./screen.ts";
 import { createTranscriptView, type TranscriptView } from "./transcript-view.ts";

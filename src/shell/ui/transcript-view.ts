@@ -7,6 +7,7 @@ import {
 	UserMessageComponent,
 } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
+import { lastResult } from "../../core/caches.ts";
 import type { LiveRun } from "../../core/runs/live/live-run.ts";
 import type { Run } from "../../core/runs/run.ts";
 import { type Block, type BlockList, blockList, isSameBlock } from "../../core/ui/transcript/blocks.ts";
@@ -20,7 +21,6 @@ import {
 } from "../../core/ui/transcript/reading.ts";
 import { withoutMarks } from "../../core/ui/transcript/shown-text.ts";
 import { attempt } from "../attempt.ts";
-import { lastResult } from "../caches.ts";
 import type { Orchestrator } from "../orchestrator.ts";
 import type { Parent } from "../pi/parent.ts";
 import { renderersOf } from "../pi/ui/tool-renderers.ts";

@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { lastResult } from "../../core/caches.ts";
 import type { UndoQuestion } from "../../core/changes/undo/undo-text.ts";
 import { answerOf, QUESTION_KEYS, questionHeight, questionRows, reduceTop } from "../../core/ui/yes-or-no.ts";
-import { lastResult } from "../caches.ts";
 import { createStateStore } from "../store.ts";
 import { drawing, painter } from "./screen.ts";
 

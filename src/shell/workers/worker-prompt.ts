@@ -5,11 +5,11 @@ import {
 	type LoadExtensionsResult,
 	type ResourceLoader,
 } from "@earendil-works/pi-coding-agent";
+import { once } from "../../core/caches.ts";
 import { type ContextFile, contextFilesIn } from "../../core/workers/context-files.ts";
 import { inheritedSections } from "../../core/workers/inherited-prompt.ts";
 import { workerPreamble } from "../../core/workers/system-prompt.ts";
 import { preloadedSkills } from "../agents/skill-files.ts";
-import { once } from "../caches.ts";
 import type { Parent } from "../pi/parent.ts";
 import { describeFolder } from "../pi/workers/other-folder.ts";
 import { PATH_RULES } from "./local-paths.ts";

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { lastResult } from "../../../src/shell/caches.ts";
 import { createStore } from "../../../src/shell/store.ts";
 import { settled } from "./fake-host.ts";
 
@@ -61,12 +60,4 @@ test("a store goes on after its reducer has thrown", () => {
 	expect(() => store.dispatch(1)).toThrow(TypeError);
 	store.dispatch("a");
 	expect(store.state()).toEqual(["a"]);
-});
-
-test("a derived value is made again only for a new state", () => {
-	const derive = lastResult((state) => ({ ...state }));
-	const state = {};
-	const first = derive(state);
-	expect(derive(state)).toBe(first);
-	expect(derive({})).not.toBe(first);
 });

@@ -50,6 +50,7 @@ test("what a context hook adds to one request is not spent on a reply", async ()
 	expect(box.parentRequests().at(-1).users).toContain("THE REMINDER");
 });
 
+/** An SDK session whose extension has started, so that what a test wraps goes around the extension's own. */
 async function hosted() {
 	const box = await answering();
 	const session = await sdkSession(

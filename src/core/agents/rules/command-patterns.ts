@@ -1,4 +1,4 @@
-import { remembered } from "../../remembered.ts";
+import { remembered } from "../../caches.ts";
 import { oneLine } from "../../text.ts";
 import { globToRegExp } from "../../tools/matcher.ts";
 import { type CommandLine, programOf, type SimpleCommand, type Word } from "./command-line.ts";

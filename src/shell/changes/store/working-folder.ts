@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { cached } from "../../../core/caches.ts";
 import { EMPTY_POOL, type Pool, type PoolEvent, reducePool } from "../../../core/changes/copies/spares.ts";
 import { IN_USE_FILE, pidOf, WATCHER_PREFIX, workingName } from "../../../core/changes/store/names.ts";
 import { reduceWorkingUse, UNUSED, type WorkingEvent } from "../../../core/changes/store/working-use.ts";
 import { attempt } from "../../attempt.ts";
-import { cached } from "../../caches.ts";
 import { createStateStore, type Store } from "../../store.ts";
 import { type Blobs, createBlobs } from "../watch/blobs.ts";
 import { createWatcher, type Watcher, type WatcherNeeds } from "../watch/watcher.ts";

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { once } from "../../../core/caches.ts";
 import type { Version } from "../../../core/changes/version.ts";
 import {
 	areFew,
@@ -27,7 +28,6 @@ import {
 	parseNames,
 	parseStatus,
 } from "../../../core/changes/watch/git-output.ts";
-import { once } from "../../caches.ts";
 import { inSlices } from "../../event-loop.ts";
 import { git, runGit } from "../git.ts";
 import { remove } from "../store/folders.ts";

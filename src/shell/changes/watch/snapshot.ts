@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { cached } from "../../../core/caches.ts";
 import { stampOf } from "../../../core/changes/version.ts";
 import type { Sighting } from "../../../core/changes/watch/attribution.ts";
 import type { Room } from "../../../core/changes/watch/coverage.ts";
@@ -12,7 +13,6 @@ import {
 	withUnreadableNames,
 } from "../../../core/changes/watch/sightings.ts";
 import type { Watching } from "../../../core/changes/watch/watching.ts";
-import { cached } from "../../caches.ts";
 import { inSlices } from "../../event-loop.ts";
 import { ignoresCase, realPath } from "../../paths.ts";
 import { type Blobs, inspect } from "./blobs.ts";

@@ -10,6 +10,12 @@ export function cached<Key, Value>(cache: Cache<Key, Value>, key: Key, make: () 
 	return value;
 }
 
+/** Derives something from a value that never changes, once for as long as that value lives. */
+export function remembered<Value extends object, Result>(derive: (value: Value) => Result): (value: Value) => Result {
+	const results = new WeakMap<Value, Result>();
+	return (value) => cached(results, value, () => derive(value));
+}
+
 /** Derives something from a state, again only when the state is a new one. */
 export function lastResult<State, Result>(derive: (state: State) => Result): (state: State) => Result {
 	let last: { state: State; result: Result } | undefined;
@@ -17,14 +23,6 @@ export function lastResult<State, Result>(derive: (state: State) => Result): (st
 		if (!last || last.state !== state) last = { state, result: derive(state) };
 		return last.result;
 	};
-}
-
-/** pi loads this module afresh for each session and on /reload, so what must outlive that hangs on the process. */
-export function processWide<Value>(name: string, make: () => Value): Value {
-	const shared = globalThis as Record<symbol, Value | undefined>;
-	const key = Symbol.for(`pi-orchestrator.${name}`);
-	shared[key] ??= make();
-	return shared[key];
 }
 
 /** Makes a value the first time that it is asked for. */
