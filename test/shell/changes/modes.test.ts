@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { bash, until } from "../../support/scene.ts";
 import {
@@ -101,14 +102,55 @@ test("a file that the user has made private while another run is live stays priv
 	expect(shell(box, "cat secret; stat -c %a secret")).toBe("1\n600\n");
 });
 
-test("a folder that holds only links comes back with its mode", async () => {
-	const box = await repository({ files: { ...MANY_FILES, "../clean.sh": "rm -r links" } });
-	shell(box, "mkdir -m 755 links; ln -s ../a.txt links/a");
-	box.commitAll();
-	const pi = box.start();
-	await pi.work(bash("sh ../clean.sh"));
-	await pi.command("/fleet undo");
-	expect(shell(box, "stat -c %a links")).toBe("755\n");
+describe.each([
+	["small", {}],
+	["large", MANY_FILES],
+])("in a %s repository", (_, more) => {
+	async function withSource() {
+		const files = { ...more, "src/secret": "1\n", "src/keys/key": "2\n", "../clean.sh": "rm -r src" };
+		const box = await repository({ files });
+		box.write({ "src/notes/untracked": "3\n" });
+		return box;
+	}
+	const modesIn = (box) => shell(box, "stat -c %a src/secret src/keys src/notes").trim().split("\n");
+
+	test.each([
+		["between two runs", "true", false],
+		["while another run is live", waitFor("go"), true],
+	])("what the user makes private %s comes back private", async (_, rest, background) => {
+		const box = await withSource();
+		// git keeps a file's times in whole seconds.
+		await sleep(1100);
+		const pi = box.start();
+		await pi.delegate({ ...worker(bash(`${signal("started")}; ${rest}`)), background });
+		await until(() => box.exists("../started"));
+		shell(box, "chmod 600 src/secret; chmod 700 src/keys src/notes");
+		await pi.work(bash("sh ../clean.sh"));
+		await pi.command("/fleet undo 2");
+		expect(modesIn(box)).toEqual(["600", "700", "700"]);
+	});
+
+	test.each([
+		["by a script", "sh ../clean.sh"],
+		["by name", "rm -r src/keys src/notes src/secret"],
+	])("what a run opens up and then deletes %s comes back private", async (_, removal) => {
+		const box = await withSource();
+		shell(box, "chmod 600 src/secret; chmod 700 src/keys src/notes");
+		const pi = box.start();
+		await pi.work(bash("chmod 777 src/keys src/notes; chmod 666 src/secret"), bash(removal));
+		await pi.command("/fleet undo");
+		expect(modesIn(box)).toEqual(["600", "700", "700"]);
+	});
+
+	test.each(["755", "700"])("a folder that holds only links comes back with its mode, %s", async (mode) => {
+		const box = await repository({ files: { ...more, "../clean.sh": "rm -r links" } });
+		shell(box, `mkdir -m ${mode} links; ln -s ../a.txt links/a`);
+		box.commitAll();
+		const pi = box.start();
+		await pi.work(bash("sh ../clean.sh"));
+		await pi.command("/fleet undo");
+		expect(shell(box, "stat -c %a links")).toBe(`${mode}\n`);
+	});
 });
 
 test.each(["mv pkg renamed", "mv lib lib.bak && mkdir lib", "mv lib new && mkdir lib && echo shim > lib/shim"])(

@@ -20,6 +20,13 @@ export function foldersAtRisk(command: string, named: readonly string[], root: s
 export const isPrivate = (mode: number | undefined, usual: number): boolean =>
 	mode !== undefined && isMorePrivate(mode, usual & 0o044);
 
+/**
+ * The mode to go by when one is read again during a run. Either the user or a command may have changed it, so only a
+ * change towards privacy counts. A new executable bit is a change of its own, which undo needs the old mode for.
+ */
+export const stricterMode = (seen: number, now: number | undefined): number =>
+	now !== undefined && isMorePrivate(now, seen) && (now & 0o100) === (seen & 0o100) ? now : seen;
+
 /** The modes that were seen of a file and of the folders around it, from the inside out. */
 export interface SeenModes {
 	readonly file?: number;

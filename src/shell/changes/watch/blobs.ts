@@ -55,7 +55,7 @@ export function inspect(path: string): BigIntStats | undefined {
 
 export const sizeOf = (path: string): number => Number(inspect(path)?.size ?? 0);
 
-const folderModesOf = (path: string): number[] =>
+export const folderModesOf = (path: string): number[] =>
 	ancestorsOf(dirname(path)).map((folder) => lstatSync(folder).mode & 0o7777);
 
 const hashOfBytes = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
@@ -125,11 +125,13 @@ export function createBlobs(folder: string): Blobs {
 		const notSaved = { ...unsaved(stamp, mode), stamp };
 		if (size > limit) return notSaved;
 		try {
-			if (stats.isSymbolicLink()) return { id: `link:${saveBytes(readlinkSync(path, "buffer"))}`, mode, stamp };
-			if (last && isFile(last) && isAsSeen(last, stamp)) return { ...last, folderModes: folderModesOf(path) };
+			const folderModes = folderModesOf(path);
+			if (stats.isSymbolicLink())
+				return { id: `link:${saveBytes(readlinkSync(path, "buffer"))}`, mode, stamp, folderModes };
+			if (last && isFile(last) && isAsSeen(last, stamp)) return { ...last, folderModes };
 			const recent = isRecent(stats.ctimeNs, Date.now()) || undefined;
 			const hash = size <= MB ? saveBytes(readFileSync(path)) : await saveLarge(path, size);
-			return { id: `file:${hash}`, mode, stamp, recent, folderModes: folderModesOf(path) };
+			return { id: `file:${hash}`, mode, stamp, recent, folderModes };
 		} catch {
 			return notSaved;
 		}

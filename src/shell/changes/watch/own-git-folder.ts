@@ -66,8 +66,11 @@ async function convertedFiles(root: string): Promise<string[]> {
 }
 
 export async function readStatus(root: string, gitDir: string): Promise<GitStatus> {
+	// git writes a new index when it has brought a file's times up to date.
+	const indexTime = (): bigint | undefined => inspect(join(gitDir, "index"))?.ctimeNs;
+	const before = indexTime();
 	const { output, warning } = await runGit(root, STATUS_ARGUMENTS, { gitDir });
-	return { ...parseStatus(output.toString()), warning };
+	return { ...parseStatus(output.toString()), warning, foundTouched: indexTime() !== before };
 }
 
 async function makeGitFolder(layout: Layout, gitDir: string, borrows: boolean): Promise<void> {

@@ -2,7 +2,15 @@ import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isWithin } from "../../../core/changes/real-paths.ts";
-import { foldersAtRisk, isPrivate, MAX_KNOWN_MODES, type SeenModes } from "../../../core/changes/watch/modes.ts";
+import type { Baseline } from "../../../core/changes/watch/baseline.ts";
+import type { GitStatus } from "../../../core/changes/watch/git-output.ts";
+import {
+	foldersAtRisk,
+	isPrivate,
+	MAX_KNOWN_MODES,
+	type SeenModes,
+	stricterMode,
+} from "../../../core/changes/watch/modes.ts";
 import { areModesStale, turnOfModes, type Watching } from "../../../core/changes/watch/watching.ts";
 import { attempt } from "../../attempt.ts";
 import { inSlices, ownTurn } from "../../event-loop.ts";
@@ -11,8 +19,11 @@ import { appendEntry, readEntries } from "./journal.ts";
 
 /** Remembers the modes of the files that git stands in for, also through a crash. */
 export interface Modes {
-	/** Starts afresh if that is due, and then resolves to git's names for the private files, where all modes are read. */
-	readonly renew: () => Promise<string[]>;
+	/**
+	 * Brings the modes up to date while git takes a status. Where all are read afresh, it resolves to git's names for the
+	 * private files.
+	 */
+	readonly update: (baseline: Baseline, status: Promise<GitStatus>) => Promise<string[]>;
 	/** Reads the modes of the paths that a command names, and goes on with the rest whenever nothing else is being done. */
 	readonly readBefore: (command: string, named: readonly string[]) => Promise<void>;
 	readonly seenAt: (path: string) => SeenModes;
@@ -29,6 +40,7 @@ function modeOf(path: string): number | undefined {
 export function createModes(file: string, state: () => Watching): Modes {
 	const { root } = state().subject;
 	const known = new Map(readEntries<[string, number][]>(file).flat());
+	const folders = new Set<string>();
 	const wholeFolders = new Set<string>();
 	const unstored: [string, number][] = [];
 	let rest: Generator<string> | undefined;
@@ -36,13 +48,16 @@ export function createModes(file: string, state: () => Watching): Modes {
 	const store = (): unknown => unstored.length > 0 && appendEntry(file, unstored.splice(0));
 
 	function read(path: string): void {
-		const mode = modeOf(path);
-		if (mode !== undefined) {
+		const seen = known.get(path);
+		const mode = seen === undefined ? modeOf(path) : stricterMode(seen, modeOf(path));
+		if (mode !== undefined && mode !== seen) {
 			known.set(path, mode);
 			unstored.push([path, mode]);
 		}
 		if (unstored.length >= SLICE_FILES) store();
-		if (dirname(path) !== path && !known.has(dirname(path))) read(dirname(path));
+		const folder = dirname(path);
+		folders.add(folder);
+		if (folder !== path && !known.has(folder)) read(folder);
 	}
 
 	function* unreadIn(folder: string, passedOver = new Set(state().passedOver)): Generator<string> {
@@ -69,22 +84,29 @@ export function createModes(file: string, state: () => Watching): Modes {
 		store();
 	}
 
-	async function renew(): Promise<string[]> {
-		// The command that the last snapshot was for begins first, and keeps the modes that were read for it.
-		await ownTurn();
-		const { baseline } = state().subject;
-		if (!baseline || !areModesStale(state())) return [];
+	async function renew({ borrowed = [], gitDir }: Baseline): Promise<string[]> {
 		known.clear();
+		folders.clear();
 		wholeFolders.clear();
 		unstored.length = 0;
 		rest = undefined;
 		attempt(() => rmSync(file, { force: true }));
-		const { borrowed = [], gitDir } = baseline;
 		await inSlices(borrowed, (name) => read(join(root, name)));
 		store();
 		// This file was made with the usual mode, as those of git are.
 		const usual = modeOf(join(gitDir, "config")) ?? 0;
 		return borrowed.filter((name) => isPrivate(known.get(join(root, name)), usual));
+	}
+
+	async function update(baseline: Baseline, status: Promise<GitStatus>): Promise<string[]> {
+		// The command that the last snapshot was for begins first, and keeps the modes that were read for it.
+		await ownTurn();
+		if (areModesStale(state())) return renew(baseline);
+		// git does not look at folders.
+		await inSlices(folders, read);
+		if ((await status).foundTouched) await inSlices(known.keys(), read);
+		store();
+		return [];
 	}
 
 	async function readBefore(command: string, named: readonly string[]): Promise<void> {
@@ -102,5 +124,5 @@ export function createModes(file: string, state: () => Watching): Modes {
 		folders: ancestorsOf(dirname(path)).map((folder) => known.get(folder) ?? modeOf(folder)),
 	});
 
-	return { renew, readBefore, seenAt };
+	return { update, readBefore, seenAt };
 }

@@ -10,18 +10,21 @@ import {
 	sightingOf,
 	vanishedPlaces,
 	watchedPaths,
+	withNewFolderModes,
 	withUnreadableNames,
 } from "../../../core/changes/watch/sightings.ts";
 import type { Watching } from "../../../core/changes/watch/watching.ts";
+import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
 import { ignoresCase, realPath } from "../../paths.ts";
-import { type Blobs, inspect } from "./blobs.ts";
+import { type Blobs, folderModesOf, inspect } from "./blobs.ts";
 import { baselineVersions } from "./own-git-folder.ts";
 import type { Modes } from "./read-modes.ts";
 
 async function readStamps(root: string, paths: Iterable<string>): Promise<Map<string, OnDisk | undefined>> {
 	const onDisk = new Map<string, OnDisk | undefined>();
 	const realFolders = new Map<string, string>();
+	const modesAround = new Map<string, number[] | undefined>();
 	const hasOtherCases = ignoresCase(root);
 	// Behind a link, or under another case of its name, lies a file that is watched under its real name.
 	function isReallyAt(path: string, isLink: boolean): boolean {
@@ -34,7 +37,9 @@ async function readStamps(root: string, paths: Iterable<string>): Promise<Map<st
 	await inSlices(paths, (path) => {
 		const stats = inspect(path);
 		const isThere = stats && isReallyAt(path, stats.isSymbolicLink());
-		onDisk.set(path, isThere ? { stamp: stampOf(stats), size: Number(stats.size) } : undefined);
+		if (!isThere) return onDisk.set(path, undefined);
+		const folderModes = cached(modesAround, dirname(path), () => attempt(() => folderModesOf(path)));
+		return onDisk.set(path, { stamp: stampOf(stats), size: Number(stats.size), folderModes });
 	});
 	return onDisk;
 }
@@ -51,7 +56,7 @@ export async function readChanges(
 	const { readings, room } = planReadings(state, listing, onDisk);
 	const names = readings.flatMap(({ fromGit }) => fromGit ?? []);
 	const committed = baseline && (await baselineVersions(root, baseline, names, blobs));
-	const files = vanishedPlaces(state.passedOver ?? [], listing.passedOver);
+	const files = [...vanishedPlaces(state.passedOver ?? [], listing.passedOver), ...withNewFolderModes(state, onDisk)];
 	await inSlices(readings, async (reading) => {
 		const { path, limit, fromGit } = reading;
 		const past = fromGit ? { version: committed?.get(fromGit), modes: modes.seenAt(path) } : undefined;

@@ -103,7 +103,8 @@ export function createWatcher(needs: WatcherNeeds, subject: Subject, past: reado
 		const { baseline } = state().subject;
 		if (!baseline) return walk(root, isPiFile);
 		if (state().failure) throw new Error(state().failure);
-		const [status, ofPrivateMode] = await Promise.all([askGit(baseline, made?.status), modes.renew()]);
+		const asked = askGit(baseline, made?.status);
+		const [status, ofPrivateMode] = await Promise.all([asked, modes.update(baseline, asked)]);
 		return foundByGit(status, baseline, ofPrivateMode, (name) => resolve(root, name));
 	}
 

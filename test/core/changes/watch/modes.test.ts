@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ABSENT } from "../../../../src/core/changes/version.ts";
-import { foldersAtRisk, isPrivate, withRealMode } from "../../../../src/core/changes/watch/modes.ts";
+import { foldersAtRisk, isPrivate, stricterMode, withRealMode } from "../../../../src/core/changes/watch/modes.ts";
 import { file } from "../builders.ts";
 
 test.each([
@@ -24,6 +24,16 @@ test.each([
 	[undefined, 0o644, false],
 ])("a file is private if it is less readable than a usual one (%#)", (mode, usual, expected) => {
 	expect(isPrivate(mode, usual)).toBe(expected);
+});
+
+test.each([
+	["has become private", 0o644, 0o600, 0o600],
+	["has been opened up", 0o700, 0o777, 0o700],
+	["has lost its executable bit", 0o755, 0o644, 0o755],
+	["has become private and executable", 0o644, 0o700, 0o644],
+	["is gone", 0o644, undefined, 0o644],
+])("the mode that counts for a file which %s during a run", (_, seen, now, expected) => {
+	expect(stricterMode(seen, now)).toBe(expected);
 });
 
 test.each([
