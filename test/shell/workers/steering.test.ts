@@ -1,5 +1,6 @@
 import { crc32, deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { handingOff } from "../../support/conversation.ts";
 import { bash, scene, until } from "../../support/scene.ts";
 
 /** A black PNG that is one pixel high. */
@@ -27,4 +28,25 @@ test("an image that is typed during a run is resized for the worker, as pi would
 	box.write({ "../go": "" });
 	await working;
 	expect(box.workerRequests()[1].last).toMatch(/Like this.*original 2500x1/s);
+});
+
+test("messages that come while several workers start reach each of them once and in order", async () => {
+	const sending = `let hasSent = false;
+		pi.on("tool_execution_update", ({ toolName }) => {
+			if (toolName !== "delegate" || hasSent) return;
+			hasSent = true;
+			pi.sendUserMessage("FIRST", { deliverAs: "steer" });
+			setImmediate(() => pi.sendUserMessage("SECOND", { deliverAs: "steer" }));
+		});`;
+	const box = await handingOff({
+		extensions: { "sending.ts": sending },
+		worker: ({ turn }) => (turn === 0 ? bash("true") : "Done."),
+	});
+	box.next({ tasks: [..."abcdef"].map((task) => ({ task })) });
+	await box.start().prompt("Clean up");
+	const heard = box
+		.workerRequests()
+		.filter(({ turn }) => turn === 1)
+		.map(({ users }) => users.join().match(/FIRST|SECOND/g));
+	expect(heard).toEqual(Array(6).fill(["FIRST", "SECOND"]));
 });
