@@ -48,6 +48,9 @@ export const isSame = (a: Version, b: Version): boolean => hasSameContent(a, b) 
 /** Whether a mode withholds reading or entering that the `usual` one allows. */
 export const isMorePrivate = (mode: number, usual: number): boolean => (usual & ~mode & 0o055) !== 0;
 
+/** The mode, less what the other one withholds from the group and from others. */
+export const stricterMode = (mode: number, other: number): number => mode & (other | 0o7700);
+
 /** A file whose mode is unknown comes back for its owner only, because a wrong guess the other way would leak it. */
 export const asPrivate = ({ id, mode, folderModes = Array(5).fill(0o700) }: Version): Version => ({
 	id,

@@ -6,6 +6,8 @@ import { ownTurn } from "../event-loop.ts";
 export interface GitOptions {
 	/** A git folder of our own, with `cwd` as its work tree. */
 	readonly gitDir?: string;
+	/** An index to use in place of that folder's. */
+	readonly indexFile?: string;
 	/** It reads the user's repository, whose owner git checks against the user's settings. */
 	readonly asUser?: boolean;
 	readonly input?: string;

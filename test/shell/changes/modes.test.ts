@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { bash, until } from "../../support/scene.ts";
+import { bash, until, write } from "../../support/scene.ts";
 import {
 	conversationsOf,
 	crash,
+	edit,
 	folder,
 	MANY_FILES,
 	numbered,
@@ -140,6 +141,86 @@ describe.each([
 		await pi.work(bash("chmod 777 src/keys src/notes; chmod 666 src/secret"), bash(removal));
 		await pi.command("/fleet undo");
 		expect(modesIn(box)).toEqual(["600", "700", "700"]);
+	});
+
+	const PRIVATE_FOLDERS = "chmod 700 src/keys src/notes";
+	test.each([
+		[
+			"a folder that was private for a while",
+			"true",
+			["chmod 700 src/keys", "chmod 755 src/keys", "rm -r src"],
+			"644 755 755",
+		],
+		[
+			"a file that was private for a while",
+			"true",
+			["chmod 600 src/sec*", "chmod 644 src/sec*", "echo 2 | tee -a src/sec*"],
+			"644 755 755",
+		],
+		["a file that the run made private", "true", ["chmod 600 src/sec*", "sh ../clean.sh"], "644 755 755"],
+		["a chmod alone", "true", ["chmod 640 src/sec*"], "644 755 755"],
+		["folders that were opened with their files", PRIVATE_FOLDERS, ["chmod -R a+rX src", "rm -r src"], "644 700 700"],
+		[
+			"a folder that goes with its last file",
+			PRIVATE_FOLDERS,
+			["chmod 755 src/keys", "git rm src/keys/key"],
+			"644 700 700",
+		],
+		[
+			"folders that were made again",
+			PRIVATE_FOLDERS,
+			["rm -r src && mkdir -p src/keys src/notes && echo new > src/notes/untracked"],
+			"644 700 700",
+		],
+		[
+			"a folder in whose place another was moved",
+			"chmod 700 src/keys",
+			["mv src/keys old && mv src/notes src/keys"],
+			"644 700 755",
+		],
+	])("undo gives the old modes to %s", async (_, before, commands, modes) => {
+		const box = await withSource();
+		shell(box, before);
+		await sleep(1100);
+		const pi = box.start();
+		await pi.work(...commands.map((command) => bash(command)));
+		await pi.command("/fleet undo");
+		expect(modesIn(box).join(" ")).toBe(modes);
+	});
+
+	test("a folder that the user makes private between a run's edit and its deletion comes back private", async () => {
+		const box = await withSource();
+		const pi = box.start();
+		const waiting = bash(`${signal("started")}; ${waitFor("go")}`);
+		const working = pi.work(edit("src/keys/key", "2", "two"), waiting, bash("sh ../clean.sh"));
+		await until(() => box.exists("../started"));
+		shell(box, "chmod 700 src/keys; touch ../go");
+		await working;
+		await pi.command("/fleet undo");
+		expect(modesIn(box)).toEqual(["644", "700", "755"]);
+	});
+
+	test.each([
+		["mv src/keys/key src/keys/old", "src/keys"],
+		["mv src/keys moved", "moved"],
+		["mv src/notes moved", "moved"],
+		["chmod 700 made", "made"],
+	])("a merge of %s leaves the folder private", async (command, folder) => {
+		const box = await withSource();
+		shell(box, PRIVATE_FOLDERS);
+		await box.start().delegate({ ...worker(write("made/token", "4\n"), bash(command)), isolate: "merge" });
+		expect(shell(box, `stat -c %a ${folder}`)).toBe("700\n");
+	});
+
+	test("a copy has the mode that the user has given a file while another run is live", async () => {
+		const box = await withSource();
+		await sleep(1100);
+		const pi = box.start();
+		await pi.delegate({ ...worker(bash(`${signal("started")}; ${waitFor("go")}`)), background: true });
+		await until(() => box.exists("../started"));
+		shell(box, "chmod 600 src/secret");
+		await pi.delegate({ ...worker(bash("mv src/secret moved")), isolate: "merge" });
+		expect(shell(box, "stat -c %a moved")).toBe("600\n");
 	});
 
 	test.each(["755", "700"])("a folder that holds only links comes back with its mode, %s", async (mode) => {

@@ -1,6 +1,15 @@
 import { byFile, type FileStep, joined, netStepsOfFile, reversed } from "../file-step.ts";
-import { foldersAbove, isWithinAny } from "../real-paths.ts";
-import { asPrivate, hasSameContent, isAbsent, isFile, isSame, isUnsaved, type Version } from "../version.ts";
+import { foldersAbove, isWithin, isWithinAny } from "../real-paths.ts";
+import {
+	asPrivate,
+	hasSameContent,
+	isAbsent,
+	isFile,
+	isSame,
+	isUnsaved,
+	stricterMode,
+	type Version,
+} from "../version.ts";
 
 export const CAUSES = {
 	noCopy: "has no saved copy",
@@ -51,7 +60,7 @@ function* afterStep(current: Version, { before, after }: FileStep): Planning<Ver
 	if (isAbsent(current)) return CAUSES.deleted;
 	if (![before, current, after].every(isFile)) return CAUSES.changed;
 	const id = yield { base: before, current, wanted: after };
-	return id === undefined ? CAUSES.overlaps : { id, mode };
+	return id === undefined ? CAUSES.overlaps : { id, mode, folderModes: after.folderModes };
 }
 
 function* planFile(steps: readonly FileStep[], current: Version): Planning<Write | string | undefined> {
@@ -65,7 +74,10 @@ function* planFile(steps: readonly FileStep[], current: Version): Planning<Write
 	}
 	if (isSame(result, current)) return undefined;
 	const whole = remaining.reduce(joined);
-	return { ...whole, before: current, after: result, merged: !hasSameContent(result, whole.after) };
+	// Folders come back as they were when the file was deleted, which may have been after its first change.
+	const arrival = steps.findLast(({ before, after }) => isAbsent(before) && after.folderModes);
+	const after = arrival && !isAbsent(result) ? { ...result, folderModes: arrival.after.folderModes } : result;
+	return { ...whole, before: current, after, merged: !hasSameContent(result, whole.after) };
 }
 
 /**
@@ -111,6 +123,19 @@ export function arrivals(writes: readonly FileStep[]): FileStep[] {
 	return writes.filter(({ before, after }) => isAbsent(before) && leaving.has(after.id));
 }
 
+/** The modes that the folders around the files to be written once had, but for `cwd` and the folders above it. */
+export function formerFolderModes(writes: readonly FileStep[], cwd: string): Map<string, number> {
+	const former = new Map<string, number>();
+	for (const { path, after } of writes) {
+		for (const [depth, folder] of foldersAbove(path).reverse().entries()) {
+			const mode = after.folderModes?.[depth];
+			if (mode === undefined || isWithin(folder, cwd)) break;
+			former.set(folder, stricterMode(former.get(folder) ?? mode, mode));
+		}
+	}
+	return former;
+}
+
 /** A file that moves back, and how many of the folders around its old place are gone. */
 export interface Arrival {
 	readonly id: string;
@@ -134,8 +159,12 @@ export function emptiedFolderRule(
 			.reverse()
 			.slice(0, fewestMissing.get(before.id) ?? 0);
 	const movedHere = new Set(writes.filter(({ after }) => isAbsent(after)).flatMap(cameWith));
+	// A merge, which has no `since`, would make a folder again with the mode that it has in the copy.
+	const written = since === 0 ? writes.filter(({ after }) => !isAbsent(after)) : [];
+	const needed = new Set(written.flatMap(({ path }) => foldersAbove(path)));
 	// A file system that keeps no birth time gives 0.
-	return (folder, born) => born === 0 || isMadeSince(born, since) || isWithinAny(movedHere, folder);
+	return (folder, born) =>
+		!needed.has(folder) && (born === 0 || isMadeSince(born, since) || isWithinAny(movedHere, folder));
 }
 
 /** Nothing can be written, although something should be. */

@@ -3,17 +3,24 @@ import { COMMIT_FORMAT } from "./git-output.ts";
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
+interface GitPlace {
+	readonly cwd: string;
+	readonly gitDir?: string;
+	readonly indexFile?: string;
+	readonly asUser?: boolean;
+}
+
 /** No `GIT_*` variable may change a result. The user's settings count only where git reads their repository as them. */
 export function gitEnvironment(
 	outer: Environment,
-	{ cwd, gitDir, asUser }: { readonly cwd: string; readonly gitDir?: string; readonly asUser?: boolean },
+	{ cwd, gitDir, indexFile, asUser }: GitPlace,
 	nullDevice: string,
 ): Environment {
 	const inherited = Object.fromEntries(Object.entries(outer).filter(([name]) => !/^GIT_/i.test(name)));
 	if (asUser) return { ...inherited, GIT_OPTIONAL_LOCKS: "0" };
 	const noSettings = { GIT_CONFIG_NOSYSTEM: "1", GIT_ATTR_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: nullDevice };
 	const repository = gitDir ? { GIT_DIR: gitDir, GIT_WORK_TREE: cwd } : { GIT_DIR: nullDevice };
-	return { ...inherited, ...noSettings, ...repository };
+	return { ...inherited, ...noSettings, ...repository, ...(indexFile && { GIT_INDEX_FILE: indexFile }) };
 }
 
 export const gitSettings = (nullDevice: string): string[] =>
@@ -39,6 +46,9 @@ export const STATUS_ARGUMENTS = [
 	"--ignore-submodules=all",
 	"--no-renames",
 ];
+
+/** Lists the files whose times are not those in the index, whatever they hold. */
+export const TOUCHED_ARGUMENTS = ["diff-files", "--name-only", "-z", "--ignore-submodules=all"];
 
 const NO_LINE_ENDS = "!text !eol !crlf";
 const NO_FILTERS = "!filter !ident !working-tree-encoding";

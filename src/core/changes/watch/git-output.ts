@@ -47,8 +47,6 @@ export interface GitStatus {
 	readonly ignored: readonly string[];
 	/** The first line that git wrote to standard error. */
 	readonly warning?: string;
-	/** Some file has the content that the index knows but new times, as after a `chmod`. git does not say which. */
-	readonly foundTouched?: boolean;
 }
 
 export function parseStatus(output: string): GitStatus {

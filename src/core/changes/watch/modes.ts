@@ -1,5 +1,5 @@
 import { isWithin } from "../real-paths.ts";
-import { isFile, isMorePrivate, type Version } from "../version.ts";
+import { hasSameContent, isFile, isMorePrivate, type Version } from "../version.ts";
 
 /** Past this many modes, only those of the files that a command names are read. */
 export const MAX_KNOWN_MODES = 200_000;
@@ -20,13 +20,6 @@ export function foldersAtRisk(command: string, named: readonly string[], root: s
 export const isPrivate = (mode: number | undefined, usual: number): boolean =>
 	mode !== undefined && isMorePrivate(mode, usual & 0o044);
 
-/**
- * The mode to go by when one is read again during a run. Either the user or a command may have changed it, so only a
- * change towards privacy counts. A new executable bit is a change of its own, which undo needs the old mode for.
- */
-export const stricterMode = (seen: number, now: number | undefined): number =>
-	now !== undefined && isMorePrivate(now, seen) && (now & 0o100) === (seen & 0o100) ? now : seen;
-
 /** The modes that were seen of a file and of the folders around it, from the inside out. */
 export interface SeenModes {
 	readonly file?: number;
@@ -39,7 +32,8 @@ export function withRealMode(fromGit: Version, seen: SeenModes, now: Version): V
 	if (!isFile(fromGit)) return { ...fromGit, folderModes, modeUnknown: seen.folders.includes(undefined) || undefined };
 	// A mode whose executable bit is not git's was read after the change.
 	const isLikely = (mode: number | undefined): boolean => !!mode && (mode & 0o100) === (fromGit.mode & 0o100);
-	// The user may have made the file private since its mode was read.
-	const mode = (isMorePrivate(now.mode, seen.file ?? 0) ? [now.mode, seen.file] : [seen.file, now.mode]).find(isLikely);
+	// git misses a `chmod` in the second of a file's last change, so it may have been private before it was changed.
+	const mayHaveBeenPrivate = !hasSameContent(fromGit, now) && isMorePrivate(now.mode, seen.file ?? 0);
+	const mode = (mayHaveBeenPrivate ? [now.mode, seen.file] : [seen.file, now.mode]).find(isLikely);
 	return mode ? { ...fromGit, mode, folderModes } : { ...fromGit, folderModes, modeUnknown: true };
 }

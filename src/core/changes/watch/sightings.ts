@@ -4,14 +4,13 @@ import { ABSENT, isAbsent, isAsSeen, unsaved, type Version } from "../version.ts
 import { hasRunWithCommands, type Sighting } from "./attribution.ts";
 import { chooseSaved, MAX_FILE_BYTES, type Room } from "./coverage.ts";
 import type { Listed, Listing } from "./listing.ts";
-import { type SeenModes, stricterMode, withRealMode } from "./modes.ts";
+import { type SeenModes, withRealMode } from "./modes.ts";
 import type { Watching } from "./watching.ts";
 
 /** What can be told of a file without reading it. */
 export interface OnDisk {
 	readonly stamp: string;
 	readonly size: number;
-	readonly folderModes?: readonly number[];
 }
 
 /** The paths that a snapshot looks at. */
@@ -72,21 +71,6 @@ export function planReadings(
 	return { readings, room };
 }
 
-/** The unchanged files around which a folder has a new mode. No file's stamp shows that. */
-export function withNewFolderModes(state: Watching, onDisk: ReadonlyMap<string, OnDisk | undefined>): Sighting[] {
-	// Undo never puts a folder back in a private copy.
-	if (state.subject.original) return [];
-	const isDuringRun = hasRunWithCommands(state);
-	return [...state.known].flatMap(([path, last]) => {
-		const now = onDisk.get(path);
-		const seen = last.folderModes;
-		if (!seen || !now?.folderModes || !isAsSeen(last, now.stamp)) return [];
-		const current = now.folderModes;
-		const folderModes = isDuringRun ? seen.map((mode, depth) => stricterMode(mode, current[depth])) : current;
-		return folderModes.every((mode, depth) => mode === seen[depth]) ? [] : { path, now: { ...last, folderModes } };
-	});
-}
-
 /** What is known of a file that git stood in for. It has no `version` if git has lost the object. */
 export interface Past {
 	readonly version?: Version;
@@ -98,6 +82,12 @@ export function sightingOf({ path, ignoredAs, isNew }: Reading, saved?: Version,
 	const now = saved ? { ...saved, ignoredAs } : ABSENT;
 	if (!past) return { path, now, was: isNew ? ABSENT : undefined };
 	return { path, now, was: past.version ? withRealMode(past.version, past.modes, now) : unsaved("lost by git") };
+}
+
+/** A known file that has changed. A `chmod` of its folders since it was saved has left its stamp as it was. */
+export function withFolderModes(sighting: Sighting, last: Version, { folders }: SeenModes): Sighting {
+	const folderModes = last.folderModes?.map((saved, depth) => folders[depth] ?? saved);
+	return folderModes ? { ...sighting, was: { ...last, folderModes } } : sighting;
 }
 
 /** A name that is not UTF-8 comes to us with a replacement character, under which there is no file. */

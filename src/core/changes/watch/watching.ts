@@ -85,7 +85,10 @@ export const mayGetBaseline = ({ passedOver, subject }: Watching): boolean =>
 export const needsModes = ({ subject }: Watching): boolean => !subject.original && subject.baseline?.borrows === true;
 
 /** Modes are read afresh before a run's first command, unless another run's commands depend on those that are known. */
-export const areModesStale = (state: Watching): boolean => needsModes(state) && !hasRunWithCommands(state);
+export const areModesStale = (state: Watching): boolean => !state.subject.original && !hasRunWithCommands(state);
+
+/** git lists no file whose mode alone has changed, and that matters while known modes are relied on. */
+export const needsTouchedFiles = (state: Watching): boolean => needsModes(state) && hasRunWithCommands(state);
 
 /** A short command, and the end of a run, are over before the reading of modes goes on. */
 const QUIET_MS = { inCommand: 50, betweenCommands: 250 };

@@ -1,6 +1,6 @@
-import { constants, mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { constants, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Filled } from "../../../core/changes/copies/copy-run.ts";
 import * as Fill from "../../../core/changes/copies/filling.ts";
 import { splitWork } from "../../../core/changes/copies/held-work.ts";
@@ -10,7 +10,8 @@ import { isAbsent, isLink, isUnsaved, stampOf, type Version } from "../../../cor
 import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
 import { ancestorsOf, isBehindLink } from "../../paths.ts";
-import { mergeFiles, planFrom, put } from "../undo/restore.ts";
+import { copyFolderModes } from "../folder-modes.ts";
+import { makeFolder, mergeFiles, planFrom, put } from "../undo/restore.ts";
 import { type Blobs, inspect } from "../watch/blobs.ts";
 import type { Watcher } from "../watch/watcher.ts";
 import { copyLink, linkDependencies } from "./links.ts";
@@ -37,7 +38,7 @@ async function place(blobs: Blobs, pair: Fill.Pair, source: string, version: Ver
 		return true;
 	}
 	rmSync(path, { recursive: true, force: true });
-	mkdirSync(dirname(path), { recursive: true });
+	makeFolder(dirname(path), version.folderModes ?? []);
 	if (isLink(version)) copyLink(pair, source, readFileSync(blobs.pathOf(version), "utf8"));
 	else if (!isUnsaved(version)) put(blobs, path, version);
 	else if ((inspect(source)?.size ?? 0) > Fill.MAX_COPIED_BYTES) return false;
@@ -70,6 +71,8 @@ export async function fillCopy({ blobs, project, copy, run, carried }: Filling):
 		const stats = inspect(inCopy(source));
 		placed.push({ source, version, stamp: stats && stampOf(stats) });
 	});
+	const inGit = (project.subject().baseline?.borrowed ?? []).map((name) => join(pair.original, name));
+	await copyFolderModes(pair, [...seen.known.keys(), ...inGit]);
 	for (const folder of linked) if (!passedOver.includes(inCopy(folder))) await linkDependencies(pair, folder);
 	copy.send(Fill.filledEvent(target, run, placed, passedOver));
 	return { conflicting, linked: [...linked], missing };

@@ -4,11 +4,12 @@ import { type FileStep, pathsOf, reversed } from "../../../core/changes/file-ste
 import { isWithin, moved } from "../../../core/changes/real-paths.ts";
 import { movedSteps } from "../../../core/changes/store/checkpoint.ts";
 import type { RestorePlan } from "../../../core/changes/undo/restore-plan.ts";
-import { isFile, isLink, type Version } from "../../../core/changes/version.ts";
+import { isAbsent, isFile, isLink, type Version } from "../../../core/changes/version.ts";
 import type { RunHeader } from "../../../core/changes/watch/attribution.ts";
 import { MAX_FILE_BYTES } from "../../../core/changes/watch/coverage.ts";
 import { attempt } from "../../attempt.ts";
 import type { Context } from "../context.ts";
+import { folderModesReader } from "../folder-modes.ts";
 import { planNow, write } from "../undo/restore.ts";
 import { type Blobs, inspect } from "../watch/blobs.ts";
 import { accountOf } from "../watch/run-watch.ts";
@@ -22,9 +23,13 @@ export function workIn(blobs: Blobs, copy: Watcher, header: RunHeader): ReturnTy
 		if (!target || !isWithin(root, target)) return version;
 		return { ...version, id: `link:${blobs.saveBytes(Buffer.from(moved(target, root, original)))}` };
 	}
+	const modesAround = folderModesReader();
+	/** The run may have made a folder private after it wrote the file. */
+	const withFoldersAsLeft = ({ path, after }: FileStep): Version =>
+		isAbsent(after) ? after : { ...after, folderModes: modesAround(path) ?? after.folderModes };
 	const steps = accountOf(copy, header).steps.map((step) => ({
 		...step,
-		after: forProject(step.after),
+		after: forProject(withFoldersAsLeft(step)),
 		before: forProject(step.before),
 	}));
 	return splitWork(movedSteps(steps, root, original));

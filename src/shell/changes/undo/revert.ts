@@ -11,6 +11,7 @@ import { attempt } from "../../attempt.ts";
 import { ancestorsOf, fileKey } from "../../paths.ts";
 import { askYesOrNo } from "../../ui/yes-or-no-dialog.ts";
 import type { Context } from "../context.ts";
+import { restrictRemadeFolders } from "../folder-modes.ts";
 import type { Working } from "../store/working-folder.ts";
 import { countLines } from "./compare.ts";
 import { planNow, write } from "./restore.ts";
@@ -76,6 +77,7 @@ export function carryOut(
 		const plan = asked ? withinAsked(fresh, asked) : fresh;
 		await first?.(plan);
 		const scope = { since: loaded.since, cwd: context.home() };
+		await restrictRemadeFolders(plan.writes, scope.since, scope.cwd);
 		const done = await asUser(working, pathsOf(plan.writes), () => write(working.blobs, plan.writes, scope));
 		return { writes: done.writes, left: [...plan.left, ...done.left] };
 	});

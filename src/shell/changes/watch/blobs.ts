@@ -55,7 +55,7 @@ export function inspect(path: string): BigIntStats | undefined {
 
 export const sizeOf = (path: string): number => Number(inspect(path)?.size ?? 0);
 
-export const folderModesOf = (path: string): number[] =>
+const folderModesOf = (path: string): number[] =>
 	ancestorsOf(dirname(path)).map((folder) => lstatSync(folder).mode & 0o7777);
 
 const hashOfBytes = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");

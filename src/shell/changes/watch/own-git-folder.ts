@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { once } from "../../../core/caches.ts";
@@ -17,6 +17,7 @@ import { MAX_CHECKED_FILES } from "../../../core/changes/watch/coverage.ts";
 import {
 	convertsAllLineEnds,
 	STATUS_ARGUMENTS,
+	TOUCHED_ARGUMENTS,
 	WITH_ANY_CONVERSION,
 	WITH_FILTER,
 	withLineEnds,
@@ -28,10 +29,11 @@ import {
 	parseNames,
 	parseStatus,
 } from "../../../core/changes/watch/git-output.ts";
+import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
 import { git, runGit } from "../git.ts";
 import { remove } from "../store/folders.ts";
-import { type Blobs, inspect, sizeOf } from "./blobs.ts";
+import { type Blobs, inspect, linkOrCopy, sizeOf } from "./blobs.ts";
 import { askRepository } from "./repository.ts";
 
 export async function layoutOf(root: string): Promise<Layout> {
@@ -66,11 +68,27 @@ async function convertedFiles(root: string): Promise<string[]> {
 }
 
 export async function readStatus(root: string, gitDir: string): Promise<GitStatus> {
-	// git writes a new index when it has brought a file's times up to date.
-	const indexTime = (): bigint | undefined => inspect(join(gitDir, "index"))?.ctimeNs;
-	const before = indexTime();
 	const { output, warning } = await runGit(root, STATUS_ARGUMENTS, { gitDir });
-	return { ...parseStatus(output.toString()), warning, foundTouched: indexTime() !== before };
+	return { ...parseStatus(output.toString()), warning };
+}
+
+/**
+ * Call this before a status, and what it returns after, to learn which files have new times, as after a `chmod`. A status
+ * does not list them, but replaces the index if there are any.
+ */
+export function watchForTouches(root: string, gitDir: string): () => Promise<string[]> {
+	const index = join(gitDir, "index");
+	// The git folder itself may be being copied.
+	const indexFile = `${gitDir}-earlier-index`;
+	attempt(() => {
+		rmSync(indexFile, { force: true });
+		linkOrCopy(index, indexFile);
+	});
+	return async () => {
+		const earlier = inspect(indexFile);
+		if (!earlier || earlier.ino === inspect(index)?.ino) return [];
+		return parseNames(await git(root, TOUCHED_ARGUMENTS, { gitDir, indexFile }));
+	};
 }
 
 async function makeGitFolder(layout: Layout, gitDir: string, borrows: boolean): Promise<void> {

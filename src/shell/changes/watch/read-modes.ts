@@ -1,63 +1,69 @@
-import { lstatSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, readdirSync, rmSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cached } from "../../../core/caches.ts";
 import { isWithin } from "../../../core/changes/real-paths.ts";
-import type { Baseline } from "../../../core/changes/watch/baseline.ts";
-import type { GitStatus } from "../../../core/changes/watch/git-output.ts";
-import {
-	foldersAtRisk,
-	isPrivate,
-	MAX_KNOWN_MODES,
-	type SeenModes,
-	stricterMode,
-} from "../../../core/changes/watch/modes.ts";
+import { stricterMode } from "../../../core/changes/version.ts";
+import { foldersAtRisk, isPrivate, MAX_KNOWN_MODES, type SeenModes } from "../../../core/changes/watch/modes.ts";
 import { areModesStale, turnOfModes, type Watching } from "../../../core/changes/watch/watching.ts";
 import { attempt } from "../../attempt.ts";
 import { inSlices, ownTurn } from "../../event-loop.ts";
 import { ancestorsOf } from "../../paths.ts";
+import { foldersAround } from "../folder-modes.ts";
 import { appendEntry, readEntries } from "./journal.ts";
 
-/** Remembers the modes of the files that git stands in for, also through a crash. */
+/** Remembers the modes of folders, and of the files that git stands in for, also through a crash. */
 export interface Modes {
-	/**
-	 * Brings the modes up to date while git takes a status. Where all are read afresh, it resolves to git's names for the
-	 * private files.
-	 */
-	readonly update: (baseline: Baseline, status: Promise<GitStatus>) => Promise<string[]>;
+	/** Starts afresh if that is due, and then resolves to git's names for the private files, where all modes are read. */
+	readonly renew: () => Promise<string[]>;
 	/** Reads the modes of the paths that a command names, and goes on with the rest whenever nothing else is being done. */
 	readonly readBefore: (command: string, named: readonly string[]) => Promise<void>;
+	/** Reads the folders that are known, and those around the saved files. Nothing else shows that one has a new mode. */
+	readonly readFolders: () => Promise<void>;
+	/** Of git's names, those of the files that no longer have the mode that was read. */
+	readonly changedAmong: (names: readonly string[]) => Promise<string[]>;
 	readonly seenAt: (path: string) => SeenModes;
 }
 
 const SLICE_FILES = 500;
 const WAIT_MS = 25;
 
-function modeOf(path: string): number | undefined {
-	const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-	return stats && !stats.isSymbolicLink() ? stats.mode & 0o7777 : undefined;
-}
+const statsOf = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+
+const modeIn = (stats: Stats | undefined): number | undefined =>
+	stats && !stats.isSymbolicLink() ? stats.mode & 0o7777 : undefined;
+
+const modeOf = (path: string): number | undefined => modeIn(statsOf(path));
 
 export function createModes(file: string, state: () => Watching): Modes {
 	const { root } = state().subject;
 	const known = new Map(readEntries<[string, number][]>(file).flat());
-	const folders = new Set<string>();
+	const firstOfFolders = new Map<string, number>();
 	const wholeFolders = new Set<string>();
 	const unstored: [string, number][] = [];
 	let rest: Generator<string> | undefined;
 
 	const store = (): unknown => unstored.length > 0 && appendEntry(file, unstored.splice(0));
 
+	/** A folder's `chmod` during a run may be the user's or a command's, so the more private mode counts. */
+	function modeThatCounts(path: string): number | undefined {
+		const stats = statsOf(path);
+		const mode = modeIn(stats);
+		if (mode === undefined || !stats?.isDirectory()) return mode;
+		return stricterMode(
+			cached(firstOfFolders, path, () => mode),
+			mode,
+		);
+	}
+
 	function read(path: string): void {
-		const seen = known.get(path);
-		const mode = seen === undefined ? modeOf(path) : stricterMode(seen, modeOf(path));
-		if (mode !== undefined && mode !== seen) {
+		const mode = modeThatCounts(path);
+		if (mode !== undefined && mode !== known.get(path)) {
 			known.set(path, mode);
 			unstored.push([path, mode]);
 		}
 		if (unstored.length >= SLICE_FILES) store();
-		const folder = dirname(path);
-		folders.add(folder);
-		if (folder !== path && !known.has(folder)) read(folder);
+		if (dirname(path) !== path && !known.has(dirname(path))) read(dirname(path));
 	}
 
 	function* unreadIn(folder: string, passedOver = new Set(state().passedOver)): Generator<string> {
@@ -84,29 +90,23 @@ export function createModes(file: string, state: () => Watching): Modes {
 		store();
 	}
 
-	async function renew({ borrowed = [], gitDir }: Baseline): Promise<string[]> {
+	async function renew(): Promise<string[]> {
+		// The command that the last snapshot was for begins first, and keeps the modes that were read for it.
+		await ownTurn();
+		if (!areModesStale(state())) return [];
 		known.clear();
-		folders.clear();
+		firstOfFolders.clear();
 		wholeFolders.clear();
 		unstored.length = 0;
 		rest = undefined;
 		attempt(() => rmSync(file, { force: true }));
+		const { borrowed, gitDir } = state().subject.baseline ?? {};
+		if (!borrowed || !gitDir) return [];
 		await inSlices(borrowed, (name) => read(join(root, name)));
 		store();
 		// This file was made with the usual mode, as those of git are.
 		const usual = modeOf(join(gitDir, "config")) ?? 0;
 		return borrowed.filter((name) => isPrivate(known.get(join(root, name)), usual));
-	}
-
-	async function update(baseline: Baseline, status: Promise<GitStatus>): Promise<string[]> {
-		// The command that the last snapshot was for begins first, and keeps the modes that were read for it.
-		await ownTurn();
-		if (areModesStale(state())) return renew(baseline);
-		// git does not look at folders.
-		await inSlices(folders, read);
-		if ((await status).foundTouched) await inSlices(known.keys(), read);
-		store();
-		return [];
 	}
 
 	async function readBefore(command: string, named: readonly string[]): Promise<void> {
@@ -119,10 +119,24 @@ export function createModes(file: string, state: () => Watching): Modes {
 		readRest(rest);
 	}
 
+	async function readFolders(): Promise<void> {
+		await inSlices(new Set([...firstOfFolders.keys(), ...foldersAround(state().known.keys())]), read);
+		store();
+	}
+
+	async function changedAmong(names: readonly string[]): Promise<string[]> {
+		const changed: string[] = [];
+		await inSlices(names, (name) => {
+			const path = join(root, name);
+			if (known.has(path) && known.get(path) !== modeOf(path)) changed.push(name);
+		});
+		return changed;
+	}
+
 	const seenAt = (path: string): SeenModes => ({
 		file: known.get(path),
 		folders: ancestorsOf(dirname(path)).map((folder) => known.get(folder) ?? modeOf(folder)),
 	});
 
-	return { update, readBefore, seenAt };
+	return { renew, readBefore, readFolders, changedAmong, seenAt };
 }

@@ -12,6 +12,7 @@ import {
 	namedToSave,
 	needsModes,
 	needsSnapshotToLearn,
+	needsTouchedFiles,
 	reduceWatching,
 	type Subject,
 	seenIn,
@@ -27,7 +28,7 @@ import { createStateStore } from "../../store.ts";
 import { type Blobs, inspect, sizeOf } from "./blobs.ts";
 import { completeListing } from "./complete-listing.ts";
 import { appendEntry, readEntries } from "./journal.ts";
-import { createBaseline, dropLostHead, readStatus } from "./own-git-folder.ts";
+import { createBaseline, dropLostHead, readStatus, watchForTouches } from "./own-git-folder.ts";
 import { createModes } from "./read-modes.ts";
 import { isRepository, readRefs } from "./repository.ts";
 import { readChanges } from "./snapshot.ts";
@@ -101,11 +102,12 @@ export function createWatcher(needs: WatcherNeeds, subject: Subject, past: reado
 		const made = isDue ? await createBaseline(root, join(folder, "git")).catch(() => undefined) : undefined;
 		if (made) send({ type: "subject", subject: { root, baseline: made.baseline } });
 		const { baseline } = state().subject;
-		if (!baseline) return walk(root, isPiFile);
+		if (!baseline) return modes.renew().then(() => walk(root, isPiFile));
 		if (state().failure) throw new Error(state().failure);
-		const asked = askGit(baseline, made?.status);
-		const [status, ofPrivateMode] = await Promise.all([asked, modes.update(baseline, asked)]);
-		return foundByGit(status, baseline, ofPrivateMode, (name) => resolve(root, name));
+		const touched = needsTouchedFiles(state()) ? watchForTouches(root, baseline.gitDir) : undefined;
+		const [status, ofPrivateMode] = await Promise.all([askGit(baseline, made?.status), modes.renew()]);
+		const changed = [...status.changed, ...(await modes.changedAmong((await touched?.()) ?? []))];
+		return foundByGit({ ...status, changed }, baseline, ofPrivateMode, (name) => resolve(root, name));
 	}
 
 	async function takeSnapshot(withOthers: boolean): Promise<string[]> {
@@ -171,6 +173,7 @@ export function createWatcher(needs: WatcherNeeds, subject: Subject, past: reado
 		});
 
 	async function prepareFor(command: string, cwd: string): Promise<void> {
+		if (!subject.original) await modes.readFolders();
 		if (!needsModes(state())) return;
 		const spelt = namesIn(command).flatMap((name) => attempt(() => expandPath(name, cwd)) ?? []);
 		const named = spelt.filter(existsSync).map((path) => realPath(path));

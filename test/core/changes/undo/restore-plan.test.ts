@@ -5,6 +5,7 @@ import {
 	arrivals,
 	causeOf,
 	emptiedFolderRule,
+	formerFolderModes,
 	inWritingOrder,
 	isRefused,
 	planSteps,
@@ -97,6 +98,27 @@ test("deletions are written first", () => {
 	expect(pathsOf(inWritingOrder([step("a", null, "x"), step("a/b", "x", null)]))).toEqual(["/p/a/b", "/p/a"]);
 });
 
+describe("folder modes", () => {
+	const inFolders = (text, ...folderModes) => file(text, { folderModes });
+	const modesAfter = (steps, current) => planOne(steps, current).writes[0].after.folderModes;
+
+	test("are those from when the file was deleted, also where an edit before that is merged", () => {
+		const steps = [step("a", null, inFolders("yz", 0o700)), step("a", "yx", inFolders("xx", 0o755))];
+		expect(modesAfter(steps, ABSENT)).toEqual([0o700]);
+	});
+	test("are the step's own where a file that is there is merged", () => {
+		expect(modesAfter([step("a", "xx", inFolders("yx", 0o700))], file("xz"))).toEqual([0o700]);
+	});
+	test("were the strictest that any file below the project knows", () => {
+		const writes = [
+			step("d/e/a", null, inFolders("x", 0o755, 0o770, 0o700)),
+			step("d/b", null, inFolders("x", 0o755, 0o700)),
+			step("gone/c", "x", null),
+		];
+		expect(Object.fromEntries(formerFolderModes(writes, "/p"))).toEqual({ "/p/d/e": 0o755, "/p/d": 0o750 });
+	});
+});
+
 describe("an emptied folder", () => {
 	const writes = [step("old/dir/in/a", "moved", null), step("kept/c", "moved", "x"), step("other/d", "y", null)];
 	const ruleFor = (...missing) =>
@@ -113,6 +135,15 @@ describe("an emptied folder", () => {
 		["is older", 949, false],
 	])("that %s goes or stays", (_, born, goes) => expect(ruleFor()("/p/old", born)).toBe(goes));
 
+	test.each([
+		["stays in a merge", 0, false],
+		["goes in an undo, which knows its old mode", 1000, true],
+	])("that a later write needs %s", (_, since, goes) => {
+		expect(emptiedFolderRule(writes, [], since)("/p/kept", 2000)).toBe(goes);
+	});
+	test("goes in a merge if no later write needs it", () => {
+		expect(emptiedFolderRule(writes, [], 0)("/p/other", 2000)).toBe(true);
+	});
 	test("stays if only its file was moved into it", () => {
 		expect(going(ruleFor(0))).toEqual([]);
 	});

@@ -22,6 +22,7 @@ test.each([
 	[{ asUser: true }, { GIT_OPTIONAL_LOCKS: "0" }],
 	[{}, { ...NO_SETTINGS, GIT_DIR: "NUL" }],
 	[{ gitDir: "/g" }, { ...NO_SETTINGS, GIT_DIR: "/g", GIT_WORK_TREE: "/p" }],
+	[{ indexFile: "/i" }, { ...NO_SETTINGS, GIT_DIR: "NUL", GIT_INDEX_FILE: "/i" }],
 ])("git with %j inherits none of its own variables", (options, expected) => {
 	const outer = { MY_GIT_X: "1", GIT_INDEX_FILE: "i", git_dir: "d" };
 	expect(gitEnvironment(outer, { cwd: "/p", ...options }, "NUL")).toEqual({ MY_GIT_X: "1", ...expected });

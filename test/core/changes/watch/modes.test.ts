@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ABSENT } from "../../../../src/core/changes/version.ts";
-import { foldersAtRisk, isPrivate, stricterMode, withRealMode } from "../../../../src/core/changes/watch/modes.ts";
+import { foldersAtRisk, isPrivate, withRealMode } from "../../../../src/core/changes/watch/modes.ts";
 import { file } from "../builders.ts";
 
 test.each([
@@ -27,19 +27,10 @@ test.each([
 });
 
 test.each([
-	["has become private", 0o644, 0o600, 0o600],
-	["has been opened up", 0o700, 0o777, 0o700],
-	["has lost its executable bit", 0o755, 0o644, 0o755],
-	["has become private and executable", 0o644, 0o700, 0o644],
-	["is gone", 0o644, undefined, 0o644],
-])("the mode that counts for a file which %s during a run", (_, seen, now, expected) => {
-	expect(stricterMode(seen, now)).toBe(expected);
-});
-
-test.each([
 	["was seen", 0o644, 0o664, ABSENT, { mode: 0o664 }],
 	["was seen, and has changed", 0o644, 0o600, file("b"), { mode: 0o600 }],
 	["the user has made private since", 0o644, 0o644, file("b", { mode: 0o600 }), { mode: 0o600 }],
+	["was seen, if nothing else has changed", 0o644, 0o644, file("a", { mode: 0o600 }), { mode: 0o644 }],
 	["it still has", 0o644, undefined, file("b", { mode: 0o600 }), { mode: 0o600 }],
 	["it still has, as a script", 0o755, undefined, file("b", { mode: 0o700 }), { mode: 0o700 }],
 	["git gives, if it was made executable", 0o644, 0o700, file("b", { mode: 0o700 }), { modeUnknown: true }],

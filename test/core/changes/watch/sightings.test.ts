@@ -8,7 +8,7 @@ import {
 	sightingOf,
 	vanishedPlaces,
 	watchedPaths,
-	withNewFolderModes,
+	withFolderModes,
 	withUnreadableNames,
 } from "../../../../src/core/changes/watch/sightings.ts";
 import { file } from "../builders.ts";
@@ -31,34 +31,16 @@ test.each([
 	},
 );
 
-describe("the modes of the folders around a known file", () => {
-	const LAST = file("x", { stamp: "s", folderModes: [0o700, 0o755] });
-	const SWAPPED = { stamp: "s", folderModes: [0o755, 0o700] };
-	function sightings({ last = LAST, now, ranCommands = false, original }) {
-		const state = {
-			...folder([account("1", { ranCommands })]),
-			known: new Map([["/p/a", last]]),
-			subject: { original },
-		};
-		return withNewFolderModes(state, new Map([["/p/a", now]]));
-	}
+describe("a known file that has changed", () => {
+	const GONE = { path: "/p/a", now: ABSENT };
+	const SEEN = { folders: [0o700, undefined] };
 
-	test.each([
-		["are taken as they are before a run's first command", { now: SWAPPED }, [0o755, 0o700]],
-		["only become more private after it", { now: SWAPPED, ranCommands: true }, [0o700, 0o700]],
-	])("%s", (_, situation, folderModes) => {
-		expect(sightings(situation)).toEqual([{ path: "/p/a", now: { ...LAST, folderModes } }]);
+	test("had the folder modes that were last read, or else those that it was saved with", () => {
+		const { was } = withFolderModes(GONE, file("x", { folderModes: [0o755, 0o750] }), SEEN);
+		expect(was).toEqual(file("x", { folderModes: [0o700, 0o750] }));
 	});
-
-	test.each([
-		["they have not changed", { now: LAST }],
-		["they cannot be read", { now: { stamp: "s" } }],
-		["the file is gone", {}],
-		["the file is read anyway", { now: { ...SWAPPED, stamp: "t" } }],
-		["the file was not saved", { last: { id: "unsaved:s", mode: 0o644, stamp: "s" }, now: SWAPPED }],
-		["it is in a private copy", { now: SWAPPED, original: "/o" }],
-	])("are left where %s", (_, situation) => {
-		expect(sightings(situation)).toEqual([]);
+	test("had none if it was not there", () => {
+		expect(withFolderModes(GONE, ABSENT, SEEN)).toEqual(GONE);
 	});
 });
 

@@ -10,6 +10,7 @@ import {
 	needsLastSnapshot,
 	needsModes,
 	needsSnapshotToLearn,
+	needsTouchedFiles,
 	seenIn,
 	turnOfModes,
 	watchingOf,
@@ -75,9 +76,20 @@ describe("modes", () => {
 		expect(subjects.filter((subject) => needsModes(watchingOf(subject, [])))).toEqual([LARGE]);
 	});
 	test.each([
+		[LARGE, BETWEEN, true],
+		[LARGE, [opened], false],
+		[SMALL, BETWEEN, false],
+	])(
+		"are compared again where git stands in for files, once a run has begun a command (%#)",
+		(subject, events, expected) => {
+			expect(needsTouchedFiles(watchingOf(subject, events))).toBe(expected);
+		},
+	);
+	test.each([
 		[LARGE, [opened], true],
 		[LARGE, BETWEEN, false],
-		[SMALL, [opened], false],
+		[SMALL, [opened], true],
+		[{ ...SMALL, original: "/o" }, [opened], false],
 	])("are stale until a run has begun a command (%#)", (subject, events, expected) => {
 		expect(areModesStale(watchingOf(subject, events))).toBe(expected);
 	});
