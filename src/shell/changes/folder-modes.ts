@@ -1,10 +1,10 @@
 import { chmodSync, lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { cached } from "../../core/caches.ts";
-import type { Pair } from "../../core/changes/copies/filling.ts";
-import type { FileStep } from "../../core/changes/file-step.ts";
+import { modeInCopy, type Pair } from "../../core/changes/copies/filling.ts";
+import { type FileStep, pathsOf } from "../../core/changes/file-step.ts";
 import { isWithin, moved } from "../../core/changes/real-paths.ts";
-import { formerFolderModes, isMadeSince } from "../../core/changes/undo/restore-plan.ts";
+import { formerFolderModes } from "../../core/changes/undo/restore-plan.ts";
 import { stricterMode } from "../../core/changes/version.ts";
 import { attempt } from "../attempt.ts";
 import { inSlices } from "../event-loop.ts";
@@ -26,34 +26,39 @@ export function foldersAround(files: Iterable<string>): Set<string> {
 }
 
 /** Gives the modes of the folders around a file, from the inside out, and reads each folder once. */
-export function folderModesReader(): (file: string) => number[] | undefined {
-	const read = new Map<string, number[] | undefined>();
-	return function around(path): number[] | undefined {
+export function folderModesReader(): (file: string) => (number | undefined)[] {
+	const read = new Map<string, (number | undefined)[]>();
+	return function around(path): (number | undefined)[] {
 		const folder = dirname(path);
-		if (folder === path) return [];
-		return cached(read, folder, () => {
-			const [own, outer] = [inspectFolder(folder), around(folder)];
-			return own && outer && [own.mode, ...outer];
-		});
+		return folder === path ? [] : cached(read, folder, () => [inspectFolder(folder)?.mode, ...around(folder)]);
 	};
 }
 
-/** A command in a copy may move a folder, which must then be as private as the project's. */
-export function copyFolderModes({ root, original }: Pair, files: Iterable<string>): Promise<void> {
-	return inSlices(foldersAround(files), (source) => {
-		if (isWithin(source, original) || !isWithin(original, source)) return;
+/** A command in a copy may move a folder, which must be as private there as in the project and in the run's work. */
+export function copyFolderModes(
+	{ root, original }: Pair,
+	files: readonly string[],
+	work: readonly FileStep[],
+): Promise<void> {
+	const inWork = formerFolderModes(work, original);
+	return inSlices(foldersAround([...files, ...pathsOf(work)]), (source) => {
+		if (source === original || !isWithin(original, source)) return;
 		const path = moved(source, original, root);
-		const [real, copy] = [inspectFolder(source), inspectFolder(path)];
-		if (!real || !copy || copy.mode === (real.mode | 0o700) || isBehindLink(path)) return;
-		attempt(() => chmodSync(path, real.mode | 0o700));
+		const mode = modeInCopy(inspectFolder(source)?.mode, inWork.get(source));
+		const now = inspectFolder(path)?.mode;
+		if (mode && now && mode !== now && !isBehindLink(path)) attempt(() => chmodSync(path, mode));
 	});
 }
 
-/** A folder that was removed and made again must not show the files that come back to more people than the old one. */
-export function restrictRemadeFolders(writes: readonly FileStep[], since: number, cwd: string): Promise<void> {
+/** A folder that a run removed and made again must not show the files that come back to more people than the old one. */
+export function restrictRemadeFolders(
+	writes: readonly FileStep[],
+	cwd: string,
+	isRemade: (born: number) => boolean,
+): Promise<void> {
 	return inSlices(formerFolderModes(writes, cwd), ([folder, former]) => {
 		const now = inspectFolder(folder);
-		if (!now || !isMadeSince(now.bornAt, since)) return;
+		if (!now || !isRemade(now.bornAt)) return;
 		const mode = stricterMode(now.mode, former);
 		if (mode !== now.mode && !isBehindLink(folder)) attempt(() => chmodSync(folder, mode));
 	});

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { bash, until, write } from "../../support/scene.ts";
+import { bash, steps, until, write } from "../../support/scene.ts";
 import {
 	conversationsOf,
 	crash,
@@ -108,7 +108,7 @@ describe.each([
 	["large", MANY_FILES],
 ])("in a %s repository", (_, more) => {
 	async function withSource() {
-		const files = { ...more, "src/secret": "1\n", "src/keys/key": "2\n", "../clean.sh": "rm -r src" };
+		const files = { ...more, "src/secret": "1\n", "src/keys/key": "2\n", "pub/a": "a\n", "../clean.sh": "rm -r src" };
 		const box = await repository({ files });
 		box.write({ "src/notes/untracked": "3\n" });
 		return box;
@@ -205,6 +205,8 @@ describe.each([
 		["mv src/keys moved", "moved"],
 		["mv src/notes moved", "moved"],
 		["chmod 700 made", "made"],
+		["rm -r pub && mkdir -m 700 pub && echo 5 > pub/token", "pub"],
+		["rm -r pub && mv src/keys pub", "pub"],
 	])("a merge of %s leaves the folder private", async (command, folder) => {
 		const box = await withSource();
 		shell(box, PRIVATE_FOLDERS);
@@ -245,3 +247,31 @@ test.each(["mv pkg renamed", "mv lib lib.bak && mkdir lib", "mv lib new && mkdir
 		expect(shell(box, "find . -name .git -prune -o -type d -empty -print")).toBe("");
 	},
 );
+
+test("held work keeps its private folder in a copy that another run has used since", async () => {
+	const box = await repository();
+	const pi = box.start();
+	await pi.delegate({ ...worker(bash("mkdir -m 700 made; echo a > made/token")), isolate: "hold" });
+	await pi.delegate({ ...worker(bash("mkdir made; echo b > made/token")), isolate: "hold" });
+	await pi.delegate({ run: "1", task: steps(bash("echo three >> a.txt")) });
+	await pi.command("/fleet apply 3");
+	expect(shell(box, "stat -c %a made; cat made/token")).toBe("700\na\n");
+});
+
+test("undo leaves the mode of a folder that the user has made since the run", async () => {
+	const box = await repository({ files: { "site/old": "1\n" } });
+	shell(box, "chmod 700 site");
+	const pi = box.start();
+	await pi.work(bash("rm -r site"));
+	shell(box, "sleep 0.05; mkdir -m 755 site");
+	await pi.command("/fleet undo");
+	expect(shell(box, "stat -c %a site; ls site")).toBe("755\nold\n");
+});
+
+test("the question names a mode that undo would change", async () => {
+	const box = await repository();
+	const pi = box.start();
+	await pi.work(bash("chmod 600 a.txt"));
+	await pi.command("/fleet undo");
+	expect(box.dialogs[0].message).toMatch(/^a\.txt .*mode 600 → 644$/m);
+});

@@ -3,7 +3,7 @@ import { isWithin, isWithinAny, lastName, moved } from "../real-paths.ts";
 import { movedSteps } from "../store/checkpoint.ts";
 import type { MergeRequest, RestorePlan } from "../undo/restore-plan.ts";
 import type { Version } from "../version.ts";
-import { ABSENT, isAbsent, isFile, isSame, isUnsaved } from "../version.ts";
+import { ABSENT, isAbsent, isFile, isSame, isUnsaved, stricterMode } from "../version.ts";
 import type { Attribution, AttributionEvent, Sighting } from "../watch/attribution.ts";
 import { MB } from "../watch/coverage.ts";
 
@@ -74,6 +74,12 @@ export function filesToWrite({ root, original, inProject, inCopy, steps, linked 
 		return !current || !isSame(current, version);
 	}
 	return [...wanted].filter(isDue).sort(([, a], [, b]) => Number(isAbsent(b)) - Number(isAbsent(a)));
+}
+
+/** A folder's mode in a copy, from those that it has in the project and in the run's work. The copy must stay writable. */
+export function modeInCopy(inProject: number | undefined, inWork: number | undefined): number | undefined {
+	const mode = inProject ?? inWork;
+	return mode === undefined ? undefined : stricterMode(mode, inWork ?? mode) | 0o700;
 }
 
 /** The project's files that must be read before the copy can be compared with it. */

@@ -136,6 +136,18 @@ export function formerFolderModes(writes: readonly FileStep[], cwd: string): Map
 	return former;
 }
 
+/** A merge may empty a folder and make it again, which must not open it. `present` are the modes around the file now. */
+export function keepingFoldersPrivate(write: Write, present: readonly (number | undefined)[]): Write {
+	const folderModes = write.after.folderModes?.map((mode, depth) => stricterMode(mode, present[depth] ?? mode));
+	return { ...write, after: { ...write.after, folderModes } };
+}
+
+/** Whether a folder was made while the steps were taken, and not by the user afterwards. */
+export function madeDuring(steps: readonly FileStep[], since: number): (born: number) => boolean {
+	const until = steps.reduce((latest, { at }) => Math.max(latest, at), 0);
+	return (born) => isMadeSince(born, since) && Math.floor(born) <= until;
+}
+
 /** A file that moves back, and how many of the folders around its old place are gone. */
 export interface Arrival {
 	readonly id: string;
@@ -159,12 +171,8 @@ export function emptiedFolderRule(
 			.reverse()
 			.slice(0, fewestMissing.get(before.id) ?? 0);
 	const movedHere = new Set(writes.filter(({ after }) => isAbsent(after)).flatMap(cameWith));
-	// A merge, which has no `since`, would make a folder again with the mode that it has in the copy.
-	const written = since === 0 ? writes.filter(({ after }) => !isAbsent(after)) : [];
-	const needed = new Set(written.flatMap(({ path }) => foldersAbove(path)));
 	// A file system that keeps no birth time gives 0.
-	return (folder, born) =>
-		!needed.has(folder) && (born === 0 || isMadeSince(born, since) || isWithinAny(movedHere, folder));
+	return (folder, born) => born === 0 || isMadeSince(born, since) || isWithinAny(movedHere, folder);
 }
 
 /** Nothing can be written, although something should be. */

@@ -3,7 +3,7 @@ import { count, listFirst, oneLine, plain } from "../../text.ts";
 import { type FileStep, pathsOf, reversed } from "../file-step.ts";
 import { formatChange, formatPath } from "../receipt-lines.ts";
 import { isInIgnoredFolder, type LineCounts, listChanges, type NameOf, toFileChange } from "../summarize.ts";
-import { isUnsaved } from "../version.ts";
+import { isFile, isUnsaved } from "../version.ts";
 import type { Obstacle, RestorePlan, Write } from "./restore-plan.ts";
 
 const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -52,11 +52,17 @@ export const formatObstacle = ({ path, cause }: Obstacle, nameOf: NameOf): strin
 
 const DOUBT = "may hold someone else's change";
 
-function marksOf({ author, doubtful, merged, after }: Write): string[] {
+function modeMarks({ before, after }: Write): string[] {
+	if (after.modeUnknown) return ["its mode was not seen, so it comes back private"];
+	const hasNewMode = isFile(before) && isFile(after) && before.mode !== after.mode;
+	return hasNewMode ? [`mode ${before.mode.toString(8)} → ${after.mode.toString(8)}`] : [];
+}
+
+function marksOf(write: Write): string[] {
+	const { author, doubtful, merged } = write;
 	const byCommand = author === "command" || author === "unknown";
 	const origin = byCommand ? ["changed by a command"] : [];
-	const mode = after.modeUnknown ? ["its mode was not seen, so it comes back private"] : [];
-	return [...(doubtful ? [DOUBT] : origin), ...(merged ? ["later edits stay"] : []), ...mode];
+	return [...(doubtful ? [DOUBT] : origin), ...(merged ? ["later edits stay"] : []), ...modeMarks(write)];
 }
 
 export interface UndoQuestion {

@@ -1,4 +1,4 @@
-import { constants, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { constants, mkdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Filled } from "../../../core/changes/copies/copy-run.ts";
@@ -11,7 +11,7 @@ import { attempt } from "../../attempt.ts";
 import { inSlices } from "../../event-loop.ts";
 import { ancestorsOf, isBehindLink } from "../../paths.ts";
 import { copyFolderModes } from "../folder-modes.ts";
-import { makeFolder, mergeFiles, planFrom, put } from "../undo/restore.ts";
+import { mergeFiles, planFrom, put } from "../undo/restore.ts";
 import { type Blobs, inspect } from "../watch/blobs.ts";
 import type { Watcher } from "../watch/watcher.ts";
 import { copyLink, linkDependencies } from "./links.ts";
@@ -38,7 +38,7 @@ async function place(blobs: Blobs, pair: Fill.Pair, source: string, version: Ver
 		return true;
 	}
 	rmSync(path, { recursive: true, force: true });
-	makeFolder(dirname(path), version.folderModes ?? []);
+	mkdirSync(dirname(path), { recursive: true });
 	if (isLink(version)) copyLink(pair, source, readFileSync(blobs.pathOf(version), "utf8"));
 	else if (!isUnsaved(version)) put(blobs, path, version);
 	else if ((inspect(source)?.size ?? 0) > Fill.MAX_COPIED_BYTES) return false;
@@ -72,7 +72,7 @@ export async function fillCopy({ blobs, project, copy, run, carried }: Filling):
 		placed.push({ source, version, stamp: stats && stampOf(stats) });
 	});
 	const inGit = (project.subject().baseline?.borrowed ?? []).map((name) => join(pair.original, name));
-	await copyFolderModes(pair, [...seen.known.keys(), ...inGit]);
+	await copyFolderModes(pair, [...seen.known.keys(), ...inGit], steps);
 	for (const folder of linked) if (!passedOver.includes(inCopy(folder))) await linkDependencies(pair, folder);
 	copy.send(Fill.filledEvent(target, run, placed, passedOver));
 	return { conflicting, linked: [...linked], missing };

@@ -3,7 +3,7 @@ import { hasConflictMarkers, splitWork, UNRESOLVED } from "../../../core/changes
 import { type FileStep, pathsOf, reversed } from "../../../core/changes/file-step.ts";
 import { isWithin, moved } from "../../../core/changes/real-paths.ts";
 import { movedSteps } from "../../../core/changes/store/checkpoint.ts";
-import type { RestorePlan } from "../../../core/changes/undo/restore-plan.ts";
+import { keepingFoldersPrivate, type RestorePlan } from "../../../core/changes/undo/restore-plan.ts";
 import { isAbsent, isFile, isLink, type Version } from "../../../core/changes/version.ts";
 import type { RunHeader } from "../../../core/changes/watch/attribution.ts";
 import { MAX_FILE_BYTES } from "../../../core/changes/watch/coverage.ts";
@@ -25,8 +25,10 @@ export function workIn(blobs: Blobs, copy: Watcher, header: RunHeader): ReturnTy
 	}
 	const modesAround = folderModesReader();
 	/** The run may have made a folder private after it wrote the file. */
-	const withFoldersAsLeft = ({ path, after }: FileStep): Version =>
-		isAbsent(after) ? after : { ...after, folderModes: modesAround(path) ?? after.folderModes };
+	function withFoldersAsLeft({ path, after }: FileStep): Version {
+		const folderModes = modesAround(path);
+		return !isAbsent(after) && folderModes.every((mode) => mode !== undefined) ? { ...after, folderModes } : after;
+	}
 	const steps = accountOf(copy, header).steps.map((step) => ({
 		...step,
 		after: forProject(withFoldersAsLeft(step)),
@@ -61,8 +63,10 @@ export function mergeWork(
 		if (plan.left.length > 0) return { writes: [], left: plan.left };
 		const cwd = context.home();
 		return around(plan, async () => {
+			const modesAround = folderModesReader();
+			const writes = plan.writes.map((each) => keepingFoldersPrivate(each, modesAround(each.path)));
 			// As in git, a folder goes with its last file.
-			const done = await write(blobs, plan.writes, { since: 0, cwd });
+			const done = await write(blobs, writes, { since: 0, cwd });
 			if (done.left.length === 0) return done;
 			await write(blobs, done.writes.map(reversed), { since: 0, cwd });
 			return { writes: [], left: done.left };

@@ -97,7 +97,7 @@ function removeEmptyFolder(folder: string): void {
 }
 
 /** A folder that comes back has the mode that it had, so a private one stays private. */
-export function makeFolder(folder: string, [mode, ...outerModes]: readonly number[]): void {
+function makeFolder(folder: string, [mode, ...outerModes]: readonly number[]): void {
 	if (existsSync(folder)) return;
 	makeFolder(dirname(folder), outerModes);
 	mkdirSync(folder);

@@ -5,7 +5,7 @@ import type { Checkpoint } from "../../../core/changes/store/checkpoint.ts";
 import type { Loaded } from "../../../core/changes/undo/combined.ts";
 import { combined } from "../../../core/changes/undo/combined.ts";
 import { type FileTimes, keepingMovedFiles, wasMovedHere } from "../../../core/changes/undo/moved-files.ts";
-import { CAUSES, type RestorePlan, withinAsked } from "../../../core/changes/undo/restore-plan.ts";
+import { CAUSES, madeDuring, type RestorePlan, withinAsked } from "../../../core/changes/undo/restore-plan.ts";
 import { type UndoFacts, undoQuestion } from "../../../core/changes/undo/undo-text.ts";
 import { attempt } from "../../attempt.ts";
 import { ancestorsOf, fileKey } from "../../paths.ts";
@@ -77,7 +77,7 @@ export function carryOut(
 		const plan = asked ? withinAsked(fresh, asked) : fresh;
 		await first?.(plan);
 		const scope = { since: loaded.since, cwd: context.home() };
-		await restrictRemadeFolders(plan.writes, scope.since, scope.cwd);
+		await restrictRemadeFolders(plan.writes, scope.cwd, madeDuring(loaded.steps, loaded.since));
 		const done = await asUser(working, pathsOf(plan.writes), () => write(working.blobs, plan.writes, scope));
 		return { writes: done.writes, left: [...plan.left, ...done.left] };
 	});

@@ -5,6 +5,7 @@ import {
 	filledEvent,
 	largePlaces,
 	markingRequest,
+	modeInCopy,
 	pathsToLearn,
 	repositoryParts,
 	versionIn,
@@ -115,3 +116,13 @@ test("a copy's repository gets the settings, refs, stash and real hooks, and no 
 	expect(repositoryParts(["pre-commit", "pre-push.sample"]).join(" ")).toBe(
 		"config refs packed-refs reftable shallow info logs/refs/stash hooks/pre-commit",
 	));
+
+test.each([
+	[0o755, undefined, 0o755],
+	[0o755, 0o700, 0o700],
+	[0o550, 0o755, 0o750],
+	[undefined, 0o750, 0o750],
+	[undefined, undefined, undefined],
+])("a folder in a copy is as private as in the project and in the work, and writable (%#)", (real, inWork, mode) => {
+	expect(modeInCopy(real, inWork)).toBe(mode);
+});

@@ -8,6 +8,8 @@ import {
 	formerFolderModes,
 	inWritingOrder,
 	isRefused,
+	keepingFoldersPrivate,
+	madeDuring,
 	planSteps,
 	stepsBack,
 	withinAsked,
@@ -109,6 +111,18 @@ describe("folder modes", () => {
 	test("are the step's own where a file that is there is merged", () => {
 		expect(modesAfter([step("a", "xx", inFolders("yx", 0o700))], file("xz"))).toEqual([0o700]);
 	});
+	test("of a merged file are no more open than those that are there", () => {
+		const write = step("d/e/a", null, inFolders("x", 0o750, 0o755, 0o700));
+		expect(keepingFoldersPrivate(write, [undefined, 0o700, 0o755]).after).toEqual(inFolders("x", 0o750, 0o700, 0o700));
+	});
+	test.each([
+		[900, false],
+		[2000.5, true],
+		[2001, false],
+	])("are put right only for a folder that was made during the run (%d)", (born, expected) => {
+		const steps = [step("a", "x", null, { at: 2000 }), step("b", "x", null, { at: 1500 })];
+		expect(madeDuring(steps, 1000)(born)).toBe(expected);
+	});
 	test("were the strictest that any file below the project knows", () => {
 		const writes = [
 			step("d/e/a", null, inFolders("x", 0o755, 0o770, 0o700)),
@@ -135,15 +149,6 @@ describe("an emptied folder", () => {
 		["is older", 949, false],
 	])("that %s goes or stays", (_, born, goes) => expect(ruleFor()("/p/old", born)).toBe(goes));
 
-	test.each([
-		["stays in a merge", 0, false],
-		["goes in an undo, which knows its old mode", 1000, true],
-	])("that a later write needs %s", (_, since, goes) => {
-		expect(emptiedFolderRule(writes, [], since)("/p/kept", 2000)).toBe(goes);
-	});
-	test("goes in a merge if no later write needs it", () => {
-		expect(emptiedFolderRule(writes, [], 0)("/p/other", 2000)).toBe(true);
-	});
 	test("stays if only its file was moved into it", () => {
 		expect(going(ruleFor(0))).toEqual([]);
 	});

@@ -57,6 +57,11 @@ describe("the question", () => {
 		);
 	});
 
+	test("names a mode that changes", () => {
+		const plan = { writes: [step("a", file("1", { mode: 0o600 }), "1")], left: [] };
+		expect(undoQuestion({ ...SIMPLE, plan }, nameOf, new Map()).lines[0]).toMatch(/^a .*· mode 600 → 644$/);
+	});
+
 	test("says when it finishes an undo that was cut off", () => {
 		expect(undoQuestion({ ...SIMPLE, resumes: true }, nameOf, new Map())).toEqual({
 			title: "Finish undoing run 1, which was cut off? This reverts 1 file:",
